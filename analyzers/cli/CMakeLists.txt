@@ -1,0 +1,5 @@
+find_package(Boost REQUIRED COMPONENTS program_options)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(gapscope ${sources})
+target_compile_definitions(gapscope PRIVATE GAPSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gapscope PRIVATE Boost::program_options gapscope_load gapscope_words)

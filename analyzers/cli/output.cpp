@@ -1,0 +1,62 @@
+#include "analyzers/cli/output.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+
+#include "collectors/support/error.h"
+
+namespace gapscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void cannot_write(const fs::path& file) {
+  throw FileError(file, std::string("cannot be written: ") + std::strerror(errno));
+}
+
+// Devices and pipes cannot be replaced by renaming.
+bool written_in_place(const fs::path& file) { return fs::exists(file) && !fs::is_regular_file(file); }
+
+}  // namespace
+
+Output::Output(const std::optional<std::string>& file, const std::vector<std::string>& inputs) {
+  if (!file || *file == "-") return;
+  file_ = *file;
+  for (const auto& input : inputs) {
+    std::error_code missing;
+    if (fs::equivalent(file_, input, missing)) throw FileError(file_, "is also an input; name another output file");
+  }
+  if (file_.empty() || fs::is_directory(file_)) throw FileError(file_, "is not a file's name");
+  if (!written_in_place(file_) && access(fs::absolute(file_).parent_path().c_str(), W_OK) != 0) cannot_write(file_);
+}
+
+TerminalStyle Output::style() const { return file_.empty() ? TerminalStyle::of(STDOUT_FILENO) : TerminalStyle{}; }
+
+bool Output::is_terminal() const { return file_.empty() && isatty(STDOUT_FILENO) != 0; }
+
+void Output::write(const std::function<void(std::ostream&)>& render) const {
+  if (file_.empty()) {
+    render(std::cout);
+    if (!std::cout.flush()) cannot_write("standard output");
+    return;
+  }
+  const bool in_place = written_in_place(file_);
+  const fs::path target = in_place ? file_ : fs::weakly_canonical(file_);
+  const fs::path draft = in_place ? target : fs::path(target.string() + ".part" + std::to_string(getpid()));
+  try {
+    std::ofstream stream(draft, std::ios::binary);
+    render(stream);
+    stream.close();
+    if (!stream) cannot_write(file_);
+    if (!in_place) fs::rename(draft, target);
+  } catch (...) {
+    if (!in_place) unlink(draft.c_str());
+    throw;
+  }
+}
+
+}  // namespace gapscope

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "collectors/model/load_options.h"
+#include "collectors/model/trace.h"
+
+namespace gapscope {
+
+// Recognises the format by content and reads the file. Throws FileError if it is no usable trace.
+Trace load_trace(const std::filesystem::path& file, const LoadOptions& options);
+
+}  // namespace gapscope

@@ -1,0 +1,93 @@
+// The kinds of event that a trace holds. There are millions of each, so their size matters.
+#pragma once
+
+#include <cstdint>
+
+#include "collectors/model/interval.h"
+#include "collectors/model/stacks.h"
+#include "collectors/model/strings.h"
+
+namespace gapscope {
+
+// Indexes into Trace::threads and Trace::streams.
+enum class ThreadId : uint32_t { kNone = UINT32_MAX };
+enum class StreamId : uint32_t {};
+
+enum class WorkKind : uint8_t { kKernel, kCopy, kMemset, kGraph, kMigration };
+enum class Direction : uint8_t { kNone, kToDevice, kToHost, kOnDevice };
+
+struct GpuWork : Interval {
+  uint64_t size : 48 = 0;  // bytes of a copy or memset; threads of a kernel; 0 if not known
+  WorkKind kind : 8 = WorkKind::kKernel;
+  Direction direction : 4 = Direction::kNone;
+  bool pageable : 1 = false;  // a copy to or from host memory that is not pinned
+  StringId name{};
+  StreamId stream{};
+  // The call that queued it: threads[launcher].cuda_calls[launch].
+  // Collectors put the correlation id (0 for none) in `launch`; TraceBuilder::finish resolves it.
+  ThreadId launcher = ThreadId::kNone;
+  uint32_t launch = 0;
+};
+static_assert(sizeof(GpuWork) == 40);
+
+// A call to the CUDA (or HIP) runtime or driver.
+struct CudaCall : Interval {
+  StringId name{};  // without version suffixes
+  uint32_t correlation = 0;
+};
+
+// A call to libc.
+struct OsCall : Interval {
+  StringId name{};
+  StackId stack{};
+  StringId path{};                   // as /proc/PID/fd spells it: "/data/out.bin", "pipe:[12]", "socket:[34]"
+  ThreadId waker = ThreadId::kNone;  // who ended the wait, where the source knows
+};
+
+enum class OffCpuReason : uint8_t { kUnknown, kBlocked, kPreempted };
+
+struct OffCpu : Interval {
+  int16_t cpu_left = -1;
+  int16_t cpu_resumed = -1;
+  OffCpuReason reason = OffCpuReason::kUnknown;
+};
+
+// Where a thread was while it ran in user mode.
+struct Sample {
+  Ns time = 0;
+  StackId stack{};
+};
+
+enum class RangeKind : uint8_t {
+  kAnnotation,   // NVTX or record_function: the program's own words
+  kOperator,     // a framework's operator, such as aten::item
+  kPythonFrame,  // "file.py(12): function" or "<built-in method ...>"
+};
+
+// Unlike the other events, ranges nest.
+struct Range : Interval {
+  StringId name{};
+  RangeKind kind = RangeKind::kAnnotation;
+};
+
+enum class PauseKind : uint8_t {
+  kCollection,
+  kGilWait,
+  kGilHold,
+  kStopped,
+  kThrottled,
+  kPageFaults,
+  kModuleLoad,
+  kJitCompile,
+  kProfiler,
+  kLostRecords,
+};
+
+// A stretch whose nature the source states outright, so that it need not be inferred.
+struct Pause : Interval {
+  PauseKind kind = PauseKind::kProfiler;
+  StringId name{};                   // detail for the reader, such as "generation 2"
+  ThreadId actor = ThreadId::kNone;  // the thread that made it, if not the one that suffered it
+};
+
+}  // namespace gapscope

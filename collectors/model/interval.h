@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <vector>
+
+namespace gapscope {
+
+using Ns = int64_t;
+
+constexpr Ns kUs = 1'000;
+constexpr Ns kMs = 1'000'000;
+constexpr Ns kSecond = 1'000'000'000;
+// Times lie within ±kForever (36 years) of a trace's origin, so that sums and differences cannot overflow.
+constexpr Ns kForever = Ns{1} << 60;
+
+// Half open: [start, end).
+struct Interval {
+  Ns start = 0;
+  Ns end = 0;
+
+  constexpr Ns length() const { return end - start; }
+  constexpr bool empty() const { return end <= start; }
+  constexpr bool contains(Ns time) const { return start <= time && time < end; }
+  constexpr bool operator==(const Interval&) const = default;
+};
+
+constexpr Interval kAllTime{-kForever, kForever};
+
+// The common part; empty if there is none.
+constexpr Interval intersect(const Interval& a, const Interval& b) {
+  const Ns start = std::max(a.start, b.start);
+  return {start, std::max(start, std::min(a.end, b.end))};
+}
+
+constexpr Ns overlap(const Interval& a, const Interval& b) { return intersect(a, b).length(); }
+
+// The events that reach into `window`. They must be sorted and must not overlap one another.
+template <typename Event>
+std::span<const Event> overlapping(const std::vector<Event>& events, const Interval& window) {
+  const auto first =
+      std::partition_point(events.begin(), events.end(), [&](const Event& e) { return e.end <= window.start; });
+  // Windows are mostly short: gallop from the first event instead of bisecting the whole rest.
+  auto low = first;
+  std::ptrdiff_t step = 1;
+  for (; step < events.end() - low && low[step].start < window.end; step *= 2) low += step;
+  const auto high = low + std::min(step, events.end() - low);
+  return {first, std::partition_point(low, high, [&](const Event& e) { return e.start < window.end; })};
+}
+
+// The event in progress at `time`, under the same conditions.
+template <typename Event>
+const Event* event_at(const std::vector<Event>& events, Ns time) {
+  const auto found = overlapping(events, {time, time + 1});
+  return found.empty() ? nullptr : &found.front();
+}
+
+// How much of `window` the events cover, under the same conditions.
+template <typename Event>
+Ns covered(const std::vector<Event>& events, const Interval& window) {
+  Ns total = 0;
+  for (const Event& event : overlapping(events, window)) total += overlap(event, window);
+  return total;
+}
+
+// The same time as sorted intervals that neither overlap nor touch.
+std::vector<Interval> merged(std::vector<Interval> intervals);
+
+// What is left of `from` without `holes`. Both must be merged.
+std::vector<Interval> subtract(const std::vector<Interval>& from, const std::vector<Interval>& holes);
+
+}  // namespace gapscope

@@ -1,0 +1,104 @@
+// What every collector yields and every analysis reads. Build one with TraceBuilder, which sets up the orders
+// promised here.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "collectors/model/events.h"
+
+namespace gapscope {
+
+// Events are sorted by start. Within one array they do not overlap, but for `ranges` and `pauses`.
+struct Thread {
+  int64_t pid = 0;
+  int64_t tid = 0;
+  StringId name{};
+
+  std::vector<CudaCall> cuda_calls;        // outermost calls only
+  std::vector<CudaCall> inner_cuda_calls;  // slow driver calls made by a runtime call
+  std::vector<OsCall> os_calls;
+  std::vector<OffCpu> off_cpu;
+  std::vector<Sample> samples;
+  std::vector<Range> ranges;  // a parent precedes its children
+  std::vector<Pause> pauses;
+
+  // When the absence of an event means something. Empty where the source did not watch this thread.
+  Interval os_calls_known;
+  Interval scheduling_known;
+};
+
+struct Process {
+  int64_t pid = 0;
+  std::vector<Pause> pauses;  // those that hold all its threads; sorted by start
+};
+
+struct Stream {
+  int64_t pid = 0;
+  int64_t id = 0;
+};
+
+// A stretch of which a flight recorder kept only the total. It is left out of the span.
+struct Summary : Interval {
+  Ns busy_ns = 0;
+};
+
+struct Device {
+  int64_t id = 0;  // the CUDA device number
+  std::string name;
+  int copy_engines = 0;       // 0 if not known
+  std::vector<GpuWork> work;  // sorted by start; overlaps across streams
+  std::vector<Summary> summaries;
+};
+
+// Something about the machine, read now and then: disk throughput, interrupts, GPU clocks.
+struct Counter {
+  struct Reading : Interval {
+    double value = 0;  // the level, or the rate per second, over this interval
+  };
+  std::string name;  // words for a sentence: "disk writes"
+  std::string unit;  // "MB/s"
+  std::vector<Reading> readings;
+};
+
+// Facts about host and GPU, by the keys of docs/json.md.
+using Fact = std::variant<bool, int64_t, double, std::string>;
+using Facts = std::map<std::string, Fact>;
+
+// A kind of evidence that a source may or may not have recorded.
+enum class Evidence : uint8_t { kCudaCalls, kOsCalls, kScheduling, kSamples, kFilePaths, kPythonFrames, kGil };
+
+struct Trace {
+  std::string source;       // for the reader: "Nsight Systems 2025.3"
+  Ns origin = 0;            // origin + a time in here = the time on the source's own clock
+  std::optional<Ns> epoch;  // the wall clock at time 0, in nanoseconds since 1970
+  std::optional<Ns> start;  // when recording began
+
+  StringPool strings;
+  StackPool stacks;
+  std::vector<Device> devices;  // by id; only those that did work
+  std::vector<Stream> streams;
+  std::vector<Process> processes;  // by pid
+  std::vector<Thread> threads;
+  std::vector<Counter> counters;
+  Ns sample_period = 0;  // of CPU time; 0 if there was no sampling
+
+  Facts machine;
+  std::vector<std::string> warnings;  // sentences about lost or doubtful data
+  // For each kind of evidence that is absent, the command that records it.
+  std::map<Evidence, std::string> how_to_record;
+
+  const Thread& operator[](ThreadId id) const { return threads[static_cast<size_t>(id)]; }
+  const Stream& operator[](StreamId id) const { return streams[static_cast<size_t>(id)]; }
+  const std::string& operator[](StringId id) const { return strings[id]; }
+  std::span<const Frame> operator[](StackId id) const { return stacks[id]; }
+
+  const CudaCall* launch_of(const GpuWork& work) const {
+    return work.launcher == ThreadId::kNone ? nullptr : &(*this)[work.launcher].cuda_calls[work.launch];
+  }
+};
+
+}  // namespace gapscope

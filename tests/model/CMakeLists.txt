@@ -1,0 +1,1 @@
+gapscope_test(model_tests gapscope_model)

@@ -1,0 +1,1 @@
+gapscope_test(words_tests gapscope_words)
