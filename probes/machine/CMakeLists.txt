@@ -1,2 +1,2 @@
-gapscope_library(gapscope_machine ${CMAKE_DL_LIBS})
+gapscope_library(gapscope_machine Threads::Threads ${CMAKE_DL_LIBS})
 gapscope_add_folders()

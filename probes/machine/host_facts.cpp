@@ -1,5 +1,4 @@
 #include <linux/perf_event.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -10,6 +9,7 @@
 
 #include "probes/machine/facts.h"
 #include "probes/machine/kernel_files.h"
+#include "probes/machine/placement.h"
 
 namespace gapscope::machine {
 namespace {
@@ -21,8 +21,7 @@ void add_cpu(Facts& facts, const fs::path& root) {
   const fs::path cpus = root / "sys/devices/system/cpu";
   const auto online = static_cast<int64_t>(expand_list(first_line(cpus / "online")).size());
   facts["cpu_count"] = online > 0 ? online : int64_t{sysconf(_SC_NPROCESSORS_ONLN)};
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) facts["cpu_allowed_count"] = int64_t{CPU_COUNT(&allowed)};
+  facts["cpu_allowed_count"] = static_cast<int64_t>(allowed_cpus().size());
   add_text(facts, "cpu_governor", first_line(cpus / "cpu0/cpufreq/scaling_governor"));
   if (const auto khz = leading_integer(first_line(cpus / "cpu0/cpufreq/cpuinfo_max_freq"))) {
     facts["cpu_max_clock_mhz"] = *khz / 1000;

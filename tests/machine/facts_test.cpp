@@ -8,25 +8,17 @@
 namespace gapscope::machine {
 namespace {
 
-// A folder that stands in for /.
-struct Root : testing::Scratch {
-  void put(const std::string& name, const std::string& content) const {
-    std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
-    write(name, content + "\n");
-  }
-};
-
 Fact integer(int64_t value) { return value; }
 
 TEST_CASE("host facts come from proc and sys, and what is absent is left out") {
-  const Root root;
-  root.put("proc/cpuinfo", "model\t\t: 143\nmodel name\t: Xeon 8480: C\nflags\t\t: fpu hypervisor sse");
-  root.put("proc/meminfo", "MemTotal:       2048 kB\nHugePages_Total:       3");
-  root.put("proc/sys/kernel/perf_event_paranoid", "-1");
-  root.put("etc/os-release", "NAME=\"Debian\"\nPRETTY_NAME=\"Debian 12\"");
-  root.put("sys/devices/system/cpu/online", "0-3,8,10-11");
-  root.put("sys/devices/system/node/online", "0-1");
-  root.put("sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never");
+  const testing::Scratch root;
+  root.write("proc/cpuinfo", "model\t\t: 143\nmodel name\t: Xeon 8480: C\nflags\t\t: fpu hypervisor sse");
+  root.write("proc/meminfo", "MemTotal:       2048 kB\nHugePages_Total:       3");
+  root.write("proc/sys/kernel/perf_event_paranoid", "-1");
+  root.write("etc/os-release", "NAME=\"Debian\"\nPRETTY_NAME=\"Debian 12\"");
+  root.write("sys/devices/system/cpu/online", "0-3,8,10-11");
+  root.write("sys/devices/system/node/online", "0-1");
+  root.write("sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never");
   const Facts facts = host_facts(root.path());
   CHECK(facts.at("cpu_model") == Fact("Xeon 8480: C"));
   CHECK(facts.at("virtual_machine") == Fact(true));
@@ -42,28 +34,28 @@ TEST_CASE("host facts come from proc and sys, and what is absent is left out") {
 }
 
 TEST_CASE("the tightest quota among a cgroup's ancestors counts") {
-  const Root root;
+  const testing::Scratch root;
   SECTION("version 2") {
-    root.put("proc/self/cgroup", "0::/pods/one/app");
-    root.put("sys/fs/cgroup/pods/cpu.max", "800000 100000");
-    root.put("sys/fs/cgroup/pods/one/cpu.max", "150000 100000");
-    root.put("sys/fs/cgroup/pods/one/app/cpu.max", "max 100000");
+    root.write("proc/self/cgroup", "0::/pods/one/app");
+    root.write("sys/fs/cgroup/pods/cpu.max", "800000 100000");
+    root.write("sys/fs/cgroup/pods/one/cpu.max", "150000 100000");
+    root.write("sys/fs/cgroup/pods/one/app/cpu.max", "max 100000");
   }
   SECTION("version 1, in a container that sees only its own group") {
-    root.put("proc/self/cgroup", "5:memory:/docker/a\n4:cpu,cpuacct:/docker/a");
-    root.put("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "75000");
-    root.put("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "50000");
+    root.write("proc/self/cgroup", "5:memory:/docker/a\n4:cpu,cpuacct:/docker/a");
+    root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "75000");
+    root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "50000");
   }
   CHECK(host_facts(root.path()).at("cgroup_quota_cpus") == Fact(1.5));
 }
 
 TEST_CASE("a folder's disk is that of the deepest mount above it") {
-  const Root root;
-  root.put("proc/self/mountinfo",
-           "20 1 0:30 / / rw - overlay overlay rw\n"
-           "21 20 259:1 / /my\\040data rw shared:1 - xfs /dev/nvme0n1p1 rw");
-  root.put("sys/devices/nvme0n1/nvme0n1p1/partition", "1");
-  root.put("sys/devices/nvme0n1/queue/rotational", "0");
+  const testing::Scratch root;
+  root.write("proc/self/mountinfo",
+             "20 1 0:30 / / rw - overlay overlay rw\n"
+             "21 20 259:1 / /my\\040data rw shared:1 - xfs /dev/nvme0n1p1 rw");
+  root.write("sys/devices/nvme0n1/nvme0n1p1/partition", "1");
+  root.write("sys/devices/nvme0n1/queue/rotational", "0");
   std::filesystem::create_directories(root.path("sys/dev/block"));
   std::filesystem::create_symlink("../../devices/nvme0n1/nvme0n1p1", root.path("sys/dev/block/259:1"));
   CHECK(disk_facts("/my data/run", root.path()) ==
@@ -72,9 +64,9 @@ TEST_CASE("a folder's disk is that of the deepest mount above it") {
 }
 
 TEST_CASE("GPU facts are those that the driver has, of the first visible GPU") {
-  const Root root;
-  root.put("sys/bus/pci/devices/0000:cb:00.0/numa_node", "1");
-  root.put("sys/bus/pci/devices/0000:01:00.0/numa_node", "-1");
+  const testing::Scratch root;
+  root.write("sys/bus/pci/devices/0000:cb:00.0/numa_node", "1");
+  root.write("sys/bus/pci/devices/0000:01:00.0/numa_node", "-1");
   CHECK(gpu_facts("0", root.path(), STAND_IN_NVML) == Facts{{"cuda_version", "12.4"}, {"gpu_name", "Desktop GPU"}});
 
   setenv("CUDA_VISIBLE_DEVICES", GENERATE("1,0", "GPU-bbbb"), 1);

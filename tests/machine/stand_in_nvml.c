@@ -1,5 +1,4 @@
 // Two GPUs behind an old driver, which lacks most of NVML's functions.
-#include <stdio.h>
 #include <string.h>
 
 struct Gpu {
@@ -34,7 +33,7 @@ int nvmlDeviceGetHandleByUUID(const char* uuid, const struct Gpu** gpu) {
 }
 
 int nvmlDeviceGetName(const struct Gpu* gpu, char* name, unsigned size) {
-  snprintf(name, size, "%s", gpu->name);
+  memccpy(name, gpu->name, 0, size);
   return kSuccess;
 }
 
@@ -45,6 +44,6 @@ int nvmlDeviceGetEccMode(const struct Gpu* gpu, unsigned* current, unsigned* pen
 }
 
 int nvmlDeviceGetPciInfo_v3(const struct Gpu* gpu, char* info) {
-  snprintf(info, 16, "%s", gpu->address);
+  memccpy(info, gpu->address, 0, 16);
   return kSuccess;
 }
