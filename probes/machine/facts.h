@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 #include <variant>
+#include <vector>
 
 namespace gapscope::machine {
 
@@ -17,6 +18,14 @@ using Facts = std::map<std::string, Fact>;
 
 // CPU, kernel, scheduler, memory, and the limits on this process.
 Facts host_facts(const std::filesystem::path& root = "/");
+
+struct CpuQuota {
+  std::filesystem::path group;  // the cgroup's folder
+  double cpus = 0;
+};
+
+// Those of this process's cgroups, ancestors included, that limit its CPU time.
+std::vector<CpuQuota> cpu_quotas(const std::filesystem::path& root = "/");
 
 // The file system and the disk that hold `folder`.
 Facts disk_facts(const std::filesystem::path& folder, const std::filesystem::path& root = "/");

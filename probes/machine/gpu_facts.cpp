@@ -1,18 +1,12 @@
-// NVML is loaded at run time and declared here, so that neither the driver nor the toolkit is needed to build.
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstdlib>
 
 #include "probes/machine/facts.h"
 #include "probes/machine/kernel_files.h"
+#include "probes/machine/nvml.h"
 
 namespace gapscope::machine {
 namespace {
-
-using NvmlDevice = void*;
-constexpr unsigned kSmClock = 1;
-constexpr unsigned kMemoryClock = 2;
 
 struct NvmlMemory {
   unsigned long long total, free, used;
@@ -22,48 +16,6 @@ struct NvmlPciInfo {
   char legacy_address[16];
   unsigned domain, bus, device, device_id, subsystem_id;
   char address[32];
-};
-
-class Nvml {
- public:
-  // The library stays loaded: it starts threads, which must not outlive their code.
-  explicit Nvml(const std::string& library) : library_(dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-    if (!call("nvmlInit_v2")) library_ = nullptr;
-  }
-  Nvml(const Nvml&) = delete;
-  Nvml& operator=(const Nvml&) = delete;
-  ~Nvml() { call("nvmlShutdown"); }
-
-  // Whether the function exists and succeeded. The arguments must have exactly its parameters' types.
-  template <typename... Parameters>
-  bool call(const char* name, Parameters... arguments) const {
-    if (library_ == nullptr) return false;
-    const auto function = reinterpret_cast<int (*)(Parameters...)>(dlsym(library_, name));
-    return function != nullptr && function(arguments...) == 0;
-  }
-
-  template <typename... Parameters>
-  std::optional<int64_t> number(const char* name, Parameters... arguments) const {
-    unsigned value = 0;
-    if (!call(name, arguments..., &value)) return std::nullopt;
-    return value;
-  }
-
-  // For settings that come as a pair: now, and after the next reset.
-  std::optional<bool> setting(const char* name, NvmlDevice device) const {
-    unsigned current = 0;
-    if (!number(name, device, &current)) return std::nullopt;
-    return current != 0;
-  }
-
-  template <typename... Parameters>
-  std::string text(const char* name, Parameters... arguments) const {
-    char buffer[128] = {};
-    return call(name, arguments..., &buffer[0], unsigned{sizeof buffer - 1}) ? buffer : "";
-  }
-
- private:
-  void* library_;
 };
 
 NvmlDevice find_device(const Nvml& nvml, std::string which) {

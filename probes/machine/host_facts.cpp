@@ -84,21 +84,28 @@ std::optional<double> quota_in(const fs::path& group) {
 // Any ancestor's quota throttles too, so the tightest one counts.
 void add_cgroup_quota(Facts& facts, const fs::path& root) {
   std::optional<double> tightest;
-  for (const std::string& line : lines_of(root / "proc/self/cgroup")) {
-    const auto fields = split(line, ':');
-    if (fields.size() < 3) continue;
-    const fs::path mount = root / "sys/fs/cgroup" / fields[1];
-    for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
-      const auto quota = quota_in(mount / group);
-      if (quota && (!tightest || *quota < *tightest)) tightest = quota;
-      if (group.empty()) break;
-    }
+  for (const CpuQuota& quota : cpu_quotas(root)) {
+    if (!tightest || quota.cpus < *tightest) tightest = quota.cpus;
   }
   facts["cgroup_cpu_limited"] = tightest.has_value();
   if (tightest) facts["cgroup_quota_cpus"] = *tightest;
 }
 
 }  // namespace
+
+std::vector<CpuQuota> cpu_quotas(const fs::path& root) {
+  std::vector<CpuQuota> quotas;
+  for (const std::string& line : lines_of(root / "proc/self/cgroup")) {
+    const auto fields = split(line, ':');
+    if (fields.size() < 3) continue;
+    const fs::path mount = root / "sys/fs/cgroup" / fields[1];
+    for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
+      if (const auto cpus = quota_in(mount / group)) quotas.push_back({mount / group, *cpus});
+      if (group.empty()) break;
+    }
+  }
+  return quotas;
+}
 
 Facts host_facts(const fs::path& root) {
   Facts facts;
