@@ -1,1 +1,1 @@
-gapscope_library(gapscope_load gapscope_model)
+gapscope_library(gapscope_load gapscope_nsys)

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <string_view>
 
+#include "collectors/nsys/nsys.h"
 #include "collectors/support/error.h"
 
 namespace gapscope {
@@ -26,12 +27,36 @@ std::string first_bytes(const fs::path& file) {
   return head;
 }
 
+Trace load_database(const fs::path& file, const fs::path& shown_as, const LoadOptions& options) {
+  Database database(file, shown_as, options);
+  if (is_nsys_export(database)) return load_nsys_export(database, options);
+  throw FileError(shown_as, "is a SQLite database, but not one that a profiler exported");
+}
+
+// Files that people mistake for traces, by their first bytes.
+std::string why_not_a_trace(std::string_view head) {
+  static constexpr std::pair<std::string_view, std::string_view> kLookAlikes[] = {
+      {"\xfd\x37zXZ", "is compressed with xz; unpack it first (xz -dk)"},
+      {"PK\x03\x04", "is a zip archive; unpack it first"},
+      {"version https://git-lfs", "is a Git LFS pointer, not the trace itself; fetch it with `git lfs pull`"},
+      {"NVR", "is an Nsight Compute report, which has no timeline; record with `nsys profile`"},
+  };
+  for (const auto& [start, why] : kLookAlikes) {
+    if (head.starts_with(start)) return std::string(why);
+  }
+  return "is not a trace that gapscope reads (`gapscope analyze --help` lists the formats)";
+}
+
 }  // namespace
 
 Trace load_trace(const fs::path& file, const LoadOptions& options) {
   const std::string head = first_bytes(file);
-  (void)options;
-  throw FileError(file, "is not a trace that gapscope reads");
+  if (Database::recognises(head)) return load_database(file, file, options);
+  if (is_nsys_report(head)) return load_database(export_nsys_report(file, options), file, options);
+  if (file.extension() == ".qdstrm") {
+    throw FileError(file, "is an unfinished nsys recording; make a report of it with nsys's QdstrmImporter");
+  }
+  throw FileError(file, why_not_a_trace(head));
 }
 
 }  // namespace gapscope

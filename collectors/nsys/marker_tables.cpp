@@ -1,0 +1,54 @@
+// NVTX ranges, and the pauses that nsys states: the GIL, lazy loading and its own overhead.
+#include <optional>
+
+#include "collectors/nsys/tables.h"
+
+namespace gapscope::nsys {
+namespace {
+
+enum NvtxType { kThreadName = 39, kPushPop = 59, kStartEnd = 60, kImportedPushPop = 70, kImportedStartEnd = 71 };
+
+// Overhead tables mix the profiler's costs with the program's own. Returns nothing for rows that explain no gap.
+std::optional<PauseKind> kind_of_overhead(std::string_view name) {
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  if (has("Command Buffer Full") || has("Command buffer full")) return std::nullopt;
+  if (has("Module Loading") || has("Function Loading")) return PauseKind::kModuleLoad;
+  if (has("Compiler") || has("JIT")) return PauseKind::kJitCompile;
+  const bool library = name.starts_with("dlopen") || name.starts_with("dlclose");
+  return library && !has("ToolsInjection") && !has("cupti") ? PauseKind::kModuleLoad : PauseKind::kProfiler;
+}
+
+}  // namespace
+
+void read_nvtx(Database& database, Ids& ids, TraceBuilder& builder) {
+  // With --trace=python-gil, nsys writes these ranges itself, in a domain of its own.
+  const StringId waiting = builder.intern("Waiting for GIL");
+  const StringId holding = builder.intern("Holding GIL");
+  const std::vector<Column> columns = {"start",  "end",     "eventType", "globalTid", text_column("text"),
+                                       "textId", "domainId"};
+  database.for_each("NVTX_EVENTS", columns, [&](Row row) {
+    const int64_t type = row[2];
+    const bool range = type == kPushPop || type == kStartEnd || type == kImportedPushPop || type == kImportedStartEnd;
+    if (type != kThreadName && (!range || row.is_null(1))) return;
+    const StringId name = row.is_null(5) ? builder.intern(row.text(4)) : ids.string(row[5]);
+    Thread& thread = ids.thread(row[3]);
+    if (type == kThreadName) {
+      thread.name = name;
+    } else if (row[6] != 0 && (name == waiting || name == holding)) {
+      thread.pauses.push_back({{row[0], row[1]}, name == waiting ? PauseKind::kGilWait : PauseKind::kGilHold});
+    } else {
+      thread.ranges.push_back({{row[0], row[1]}, name});
+    }
+  });
+}
+
+void read_overhead(Database& database, Ids& ids) {
+  for (const char* table : {"PROFILER_OVERHEAD", "CUPTI_ACTIVITY_KIND_OVERHEAD"}) {
+    database.for_each(table, {"start", "end", "globalTid", "nameId"}, [&](Row row) {
+      const auto kind = kind_of_overhead(ids.text(row[3]));
+      if (kind && !row.is_null(2)) ids.thread(row[2]).pauses.push_back({{row[0], row[1]}, *kind, ids.string(row[3])});
+    });
+  }
+}
+
+}  // namespace gapscope::nsys

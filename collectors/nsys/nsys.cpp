@@ -1,0 +1,67 @@
+#include "collectors/nsys/nsys.h"
+
+#include "collectors/nsys/tables.h"
+
+namespace gapscope {
+namespace nsys {
+
+Ids::Ids(Database& database, TraceBuilder& builder) : builder_(builder) {
+  database.for_each("StringIds", {"id", text_column("value")},
+                    [&](Row row) { strings_.emplace_back(row[0], builder.intern(row.text(1))); });
+  std::sort(strings_.begin(), strings_.end());
+}
+
+StringId Ids::string(int64_t id) const {
+  if (id >= 0 && id < std::ssize(strings_) && strings_[id].first == id) return strings_[id].second;
+  const auto found = std::lower_bound(strings_.begin(), strings_.end(), std::pair{id, StringId{}});
+  return found != strings_.end() && found->first == id ? found->second : StringId::kEmpty;
+}
+
+Thread& Ids::thread(int64_t global_id) {
+  if (last_thread_.first != global_id || last_thread_.second == ThreadId::kNone) {
+    const auto [entry, added] = threads_.try_emplace(global_id);
+    if (added) entry->second = builder_.thread_id(pid_of(global_id), tid_of(global_id));
+    last_thread_ = *entry;
+  }
+  return builder_.thread(last_thread_.second);
+}
+
+namespace {
+
+void note_absent_evidence(const Database& database, Trace& trace) {
+  const auto any_thread = [&](auto has) { return std::any_of(trace.threads.begin(), trace.threads.end(), has); };
+  const std::string full =
+      "nsys profile --trace=cuda,nvtx,osrt --sample=process-tree --cpuctxsw=process-tree YOUR_PROGRAM";
+  auto& how = trace.how_to_record;
+  if (!any_thread([](const Thread& t) { return !t.cuda_calls.empty(); })) how[Evidence::kCudaCalls] = full;
+  if (!any_thread([](const Thread& t) { return !t.os_calls.empty(); })) how[Evidence::kOsCalls] = full;
+  if (!any_thread([](const Thread& t) { return !t.off_cpu.empty(); })) how[Evidence::kScheduling] = full;
+  if (!any_thread([](const Thread& t) { return !t.samples.empty(); })) how[Evidence::kSamples] = full;
+  if (!database.has("OSRT_FILE_ACCESS_EVENTS")) {
+    how[Evidence::kFilePaths] = "nsys profile --trace=cuda,nvtx,osrt --osrt-file-access=true YOUR_PROGRAM";
+  }
+}
+
+}  // namespace
+}  // namespace nsys
+
+Trace load_nsys_export(Database& database, const LoadOptions& options) {
+  TraceBuilder builder;
+  nsys::Ids ids(database, builder);
+  nsys::read_session(database, builder.trace());
+  nsys::read_gpu_work(database, ids, builder);
+  nsys::read_cuda_calls(database, ids, builder);
+  nsys::read_os_calls(database, ids, builder);
+  nsys::read_samples(database, ids, builder);
+  nsys::read_nvtx(database, ids, builder);
+  nsys::read_overhead(database, ids);
+  nsys::read_scheduling(database, ids, builder);
+  database.for_each("ThreadNames", {"globalTid", "nameId"}, [&](Row row) {
+    // A name given through NVTX is not cut to 15 characters, so it wins.
+    if (Thread& thread = ids.thread(row[0]); thread.name == StringId::kEmpty) thread.name = ids.string(row[1]);
+  });
+  nsys::note_absent_evidence(database, builder.trace());
+  return std::move(builder).finish(options.jobs);
+}
+
+}  // namespace gapscope

@@ -1,0 +1,40 @@
+// The readers of an export's tables, and the ids that those tables share.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "collectors/model/trace_builder.h"
+#include "collectors/sqlite/database.h"
+
+namespace gapscope::nsys {
+
+constexpr int64_t pid_of(int64_t global_id) { return global_id >> 24 & 0xFFFFFF; }
+constexpr int64_t tid_of(int64_t global_id) { return global_id & 0xFFFFFF; }
+
+// Turns the export's string and thread ids into the trace's.
+class Ids {
+ public:
+  Ids(Database& database, TraceBuilder& builder);
+
+  StringId string(int64_t id) const;
+  const std::string& text(int64_t id) const { return builder_.trace()[string(id)]; }
+  Thread& thread(int64_t global_id);
+
+ private:
+  TraceBuilder& builder_;
+  std::vector<std::pair<int64_t, StringId>> strings_;  // sorted; nearly always dense from 0
+  std::unordered_map<int64_t, ThreadId> threads_;
+  std::pair<int64_t, ThreadId> last_thread_{0, ThreadId::kNone};
+};
+
+void read_gpu_work(Database& database, Ids& ids, TraceBuilder& builder);
+void read_cuda_calls(Database& database, Ids& ids, TraceBuilder& builder);
+void read_os_calls(Database& database, Ids& ids, TraceBuilder& builder);
+void read_samples(Database& database, Ids& ids, TraceBuilder& builder);
+void read_scheduling(Database& database, Ids& ids, TraceBuilder& builder);
+void read_nvtx(Database& database, Ids& ids, TraceBuilder& builder);
+void read_overhead(Database& database, Ids& ids);
+void read_session(Database& database, Trace& trace);
+
+}  // namespace gapscope::nsys
