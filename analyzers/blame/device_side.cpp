@@ -1,0 +1,115 @@
+#include "analyzers/blame/device_side.h"
+
+#include "analyzers/blame/timeline.h"
+#include "analyzers/gaps/steps.h"
+
+namespace gapscope {
+namespace {
+
+// The GPU hands out time slices of a millisecond or two.
+constexpr Ns kShortestTimeSlice = 500 * kUs;
+
+// Whatever the host put into the stream between the work before and this work stands ahead of it.
+Interval since_work_before(const Trace& trace, const GapSite& site) {
+  constexpr ptrdiff_t kLookedBack = 256;
+  const Ns launched = launch_time(trace, site.next);
+  const GpuWork* const first = &site.next - std::min(kLookedBack, &site.next - site.device.work.data());
+  for (const GpuWork* work = &site.next; work != first;) {
+    if ((--work)->stream == site.next.stream) return {std::min(launch_time(trace, *work), launched), launched};
+  }
+  return {-kForever, launched};
+}
+
+// Windows, and WSL on top of it, collect launches and submit them in batches.
+bool batches_launches(const Trace& trace) {
+  return std::any_of(trace.machine.begin(), trace.machine.end(), [](const auto& fact) {
+    const auto* text = std::get_if<std::string>(&fact.second);
+    return text != nullptr && ((fact.first == "os" && text->find("Windows") != std::string::npos) ||
+                               (fact.first == "kernel" && text->find("WSL") != std::string::npos));
+  });
+}
+
+bool is_migration(const GpuWork* work) { return work != nullptr && work->kind == WorkKind::kMigration; }
+
+// Freeing, pinning and loading can hold back the whole GPU, whichever thread does it.
+std::optional<Slice> held_by_driver(const IndexedTrace& index, const GapSite& site, const Interval& part) {
+  const int64_t pid = index.trace[site.next.stream].pid;
+  for (const ThreadId id : thread_ids(index.trace)) {
+    if (index.trace[id].pid != pid) continue;
+    const auto lines_up = [&](const Interval* event) {
+      return event != nullptr && mostly_within(part, *event) && std::abs(event->end - part.end) <= kWakeLatency;
+    };
+    const auto held = [&](Cause cause, StringId name) {
+      return Slice{part, cause, Basis::kQueuedInTime, Confidence::kMedium, Chain().then({id, name})};
+    };
+    const auto* pause = longest_in(index.pauses.of_thread(id), part);
+    if (lines_up(pause) && pause->kind == PauseKind::kProfiler) return held(Cause::kProfilerOverhead, pause->name);
+    const CudaCall* call = longest_in(index.trace[id].cuda_calls, part);
+    if (lines_up(call) && index.names[*call] == Api::kAlloc) return held(Cause::kCudaAlloc, call->name);
+    if (lines_up(call) && index.names[*call] == Api::kModuleLoad) return held(Cause::kModuleLoad, call->name);
+  }
+  return std::nullopt;
+}
+
+// Another traced process that was using CUDA meanwhile, though its GPU work is not in the trace.
+ThreadId neighbour(const IndexedTrace& index, const GapSite& site, const Interval& part) {
+  for (const ThreadId id : thread_ids(index.trace)) {
+    if (index.trace[id].pid == index.trace[site.next.stream].pid) continue;
+    for (const Sample& sample : samples_in(index.trace[id], {part.start - 2 * kMs, part.end + 2 * kMs})) {
+      if (index.names[sample.stack].caller == Code::kDriver) return id;
+    }
+  }
+  return ThreadId::kNone;
+}
+
+Slice explain_delay(const IndexedTrace& index, const GapSite& site, const Interval& part) {
+  const Trace& trace = index.trace;
+  const ThreadId launcher = site.next.launcher;
+  const auto is = [&](Cause cause, Basis basis, Confidence confidence, const Chain& chain = {}) {
+    return Slice{part, cause, basis, confidence, chain};
+  };
+  if (is_migration(site.previous) || is_migration(&site.next)) {
+    return is(Cause::kUnifiedMemory, Basis::kBesideMigration, Confidence::kHigh);
+  }
+  if (launcher == ThreadId::kNone) {
+    return part.length() < kBrief / 2 ? is(Cause::kLaunchLatency, Basis::kNoLaunch, Confidence::kMedium)
+                                      : is(Cause::kUnknown, Basis::kNoLaunch, Confidence::kLow);
+  }
+  const Slice latency = is(Cause::kLaunchLatency, Basis::kQueuedInTime, Confidence::kHigh);
+  if (part.length() < kBrief / 2) return latency;
+
+  const Interval ahead = since_work_before(trace, site);
+  if (const CudaCall* callback = index.launches.last_call(launcher, Api::kCallback, ahead)) {
+    const ThreadId runner = index.wakers.finisher(trace[launcher].pid, part, launcher);
+    return is(Cause::kHostCallback, Basis::kQueuedInTime, Confidence::kHigh,
+              Chain().then({launcher, callback->name}).then({runner}));
+  }
+  const CudaCall* wait = index.launches.last_call(launcher, Api::kStreamWait, ahead);
+  if (wait != nullptr && index.launches.other_gpu_finished(site.device, part.end)) {
+    return is(Cause::kStreamWait, Basis::kOtherGpu, Confidence::kHigh, Chain().then({launcher, wait->name}));
+  }
+  if (part.length() < 2 * kBrief) return latency;
+  if (const auto held = held_by_driver(index, site, part)) return *held;
+  const ThreadId other = neighbour(index, site, part);
+  if (other != ThreadId::kNone && part.length() >= kShortestTimeSlice) {
+    return is(Cause::kGpuContention, Basis::kOtherProcess, Confidence::kHigh, Chain().then({other}));
+  }
+  if (wait != nullptr) {
+    return is(Cause::kStreamWait, Basis::kQueuedInTime, Confidence::kMedium, Chain().then({launcher, wait->name}));
+  }
+  if (index.launches.is_first_of_its_kernel(site.next))
+    return is(Cause::kModuleLoad, Basis::kFirstLaunch, Confidence::kLow);
+  if (part.length() < kShortestTimeSlice || batches_launches(trace)) {
+    return is(Cause::kLaunchLatency, Basis::kQueuedInTime, Confidence::kMedium);
+  }
+  return is(Cause::kUnknown, Basis::kLateStart, Confidence::kLow);
+}
+
+}  // namespace
+
+void blame_device_side(const IndexedTrace& index, const GapSite& site, const Interval& part,
+                       std::vector<Slice>& slices) {
+  if (!part.empty()) slices.push_back(explain_delay(index, site, part));
+}
+
+}  // namespace gapscope

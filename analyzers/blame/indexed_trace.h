@@ -1,0 +1,20 @@
+#pragma once
+
+#include "analyzers/blame/launches.h"
+#include "analyzers/blame/wakers.h"
+
+namespace gapscope {
+
+// A trace with the read-only indexes that blame looks things up in.
+struct IndexedTrace {
+  IndexedTrace(const Trace& indexed, const Names& meanings)
+      : trace(indexed), names(meanings), pauses(trace, names), wakers(trace, names, pauses), launches(trace, names) {}
+
+  const Trace& trace;
+  const Names& names;
+  const Pauses pauses;
+  const Wakers wakers;
+  const Launches launches;
+};
+
+}  // namespace gapscope

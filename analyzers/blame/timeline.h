@@ -1,0 +1,78 @@
+// Questions about one thread's time.
+#pragma once
+
+#include "collectors/model/trace.h"
+
+namespace gapscope {
+
+// Anything shorter is the ordinary cost of getting from one launch to the next.
+constexpr Ns kBrief = 100 * kUs;
+// A waiter resumes within this time of whatever released it.
+constexpr Ns kWakeLatency = 1 * kMs;
+
+// Cuts `window` into the parts inside events and those between them, in order of time.
+template <typename Event, typename Inside, typename Between>
+void partition(const std::vector<Event>& events, Interval window, Inside inside, Between between) {
+  if (window.empty()) return;
+  for (const Event& event : overlapping(events, window)) {
+    const Interval part = intersect(event, window);
+    if (part.empty()) continue;
+    if (part.start > window.start) between(Interval{window.start, part.start});
+    inside(event, part);
+    window.start = part.end;
+  }
+  if (!window.empty()) between(window);
+}
+
+constexpr bool mostly_within(const Interval& window, const Interval& known) {
+  return overlap(window, known) * 2 > window.length();
+}
+
+inline Ns time_on_cpu(const Thread& thread, const Interval& window) {
+  return overlap(window, thread.scheduling_known) - covered(thread.off_cpu, intersect(window, thread.scheduling_known));
+}
+
+inline std::span<const Sample> samples_in(const Thread& thread, const Interval& window) {
+  const auto from = [&](Ns time) {
+    return std::partition_point(thread.samples.begin(), thread.samples.end(),
+                                [&](const Sample& sample) { return sample.time < time; });
+  };
+  return {from(window.start), from(window.end)};
+}
+
+// The event that covers most of `window`.
+template <typename Event>
+const Event* longest_in(const std::vector<Event>& events, const Interval& window) {
+  const Event* longest = nullptr;
+  for (const Event& event : overlapping(events, window)) {
+    if (longest == nullptr || overlap(event, window) > overlap(*longest, window)) longest = &event;
+  }
+  return longest;
+}
+
+// When a blocked thread was let go: the end of its last long stretch off the CPU. The call returns a little later.
+inline Ns resume_time(const Thread& thread, const Interval& wait) {
+  const auto stretches = overlapping(thread.off_cpu, wait);
+  for (auto off = stretches.rbegin(); off != stretches.rend(); ++off) {
+    if (off->end <= wait.end && off->length() * 10 >= wait.length()) return off->end;
+  }
+  return wait.end;
+}
+
+// for (ThreadId id : thread_ids(trace))
+inline auto thread_ids(const Trace& trace) {
+  struct Cursor {
+    uint32_t index;
+    ThreadId operator*() const { return static_cast<ThreadId>(index); }
+    void operator++() { ++index; }
+    bool operator!=(const Cursor& other) const { return index != other.index; }
+  };
+  struct All {
+    uint32_t count;
+    Cursor begin() const { return {0}; }
+    Cursor end() const { return {count}; }
+  };
+  return All{static_cast<uint32_t>(trace.threads.size())};
+}
+
+}  // namespace gapscope

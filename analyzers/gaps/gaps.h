@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectors/model/trace.h"
+
+namespace gapscope {
+
+// The part of a trace that the user asked about.
+struct Scope {
+  Interval window = kAllTime;
+  std::optional<std::string> range;  // only the time within annotations of this name
+  std::optional<int64_t> device;
+};
+
+// A hole in the union of a device's work, cut to the scope.
+struct Gap : Interval {
+  uint32_t previous = 0;  // the work whose end opened the hole, as an index into Device::work
+  uint32_t next = 0;      // the work that ends it
+};
+
+struct DeviceGaps {
+  const Device* device = nullptr;
+  std::vector<Interval> span;  // merged; in one piece unless ranges or summaries cut it
+  Ns span_ns = 0;
+  Ns idle_ns = 0;
+  std::vector<Gap> gaps;  // in order of time
+};
+
+// Throws UserError if the scope names a device, a range or a time that the trace does not have.
+std::vector<DeviceGaps> find_gaps(const Trace& trace, const Scope& scope);
+
+}  // namespace gapscope

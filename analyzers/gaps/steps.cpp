@@ -1,0 +1,140 @@
+#include "analyzers/gaps/steps.h"
+
+#include <cctype>
+#include <map>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+
+#include "collectors/support/statistics.h"
+
+namespace gapscope {
+namespace {
+
+constexpr size_t kFewestSteps = 3;
+
+// "ProfilerStep#12" and "ProfilerStep#13" are one range.
+std::string without_numbers(std::string name) {
+  std::erase_if(name, [](unsigned char c) { return std::isdigit(c) != 0; });
+  name.erase(name.find_last_not_of(" #_:=-") + 1);
+  return name;
+}
+
+bool sounds_like_a_step(std::string name) {
+  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
+  return has("step") || has("iter") || has("batch") || has("frame");
+}
+
+struct Repeats {
+  std::vector<Ns> starts;
+  Ns covered = 0;
+  Ns end = -kForever;
+};
+
+std::map<std::string, Repeats> repeats_on(const Trace& trace, const Thread& thread, const std::vector<Interval>& span) {
+  std::map<std::string, Repeats> by_name;
+  std::unordered_map<StringId, Repeats*> by_id;
+  for (const Range& range : thread.ranges) {
+    if (range.kind != RangeKind::kAnnotation) continue;
+    Repeats*& repeats = by_id[range.name];
+    if (repeats == nullptr) repeats = &by_name[without_numbers(trace[range.name])];
+    if (range.start < repeats->end) continue;
+    repeats->starts.push_back(range.start);
+    repeats->covered += covered(span, range);
+    repeats->end = range.end;
+  }
+  return by_name;
+}
+
+// Prefers a range that fills the loop and is named like a step, then one that repeats often enough to count with,
+// then the outermost. The host may run far ahead of the GPU, so ranges are measured against the time of the launches.
+Steps steps_from_ranges(const Trace& trace, const Device& device) {
+  std::set<ThreadId> launchers;
+  Interval launching{kForever, -kForever};
+  for (const GpuWork& work : device.work) {
+    if (work.launcher != ThreadId::kNone) launchers.insert(work.launcher);
+    const Ns time = launch_time(trace, work);
+    launching = {std::min(launching.start, time), std::max(launching.end, time)};
+  }
+  Steps best;
+  std::tuple<bool, bool, Ns> best_rank{};
+  for (const ThreadId launcher : launchers) {
+    for (auto& [name, repeats] : repeats_on(trace, trace[launcher], {launching})) {
+      const Ns reach = overlap({repeats.starts.front(), repeats.end}, launching);
+      if (repeats.starts.size() < kFewestSteps || reach < launching.length() / 3) continue;
+      const bool fills_loop = repeats.covered >= reach / 2;
+      const std::tuple rank{fills_loop && sounds_like_a_step(name), repeats.starts.size() >= 8, repeats.covered};
+      if (rank <= best_rank) continue;
+      best_rank = rank;
+      best = {name, true, std::move(repeats.starts)};
+    }
+  }
+  return best;
+}
+
+// What runs once a step is the rarest work that is a real part of the loop. Work that runs more rarely still, such as
+// a periodic check, is a small part of it.
+Steps steps_from_work(const Trace& trace, const Device& device) {
+  struct Usage {
+    size_t count = 0;
+    Ns busy = 0;
+    Interval reach;
+  };
+  const auto computes = [](const GpuWork& work) {
+    return work.kind == WorkKind::kKernel || work.kind == WorkKind::kGraph;
+  };
+  const bool any_computes = std::any_of(device.work.begin(), device.work.end(), computes);
+  std::map<StringId, Usage> usage;
+  Ns busy = 0;
+  for (const GpuWork& work : device.work) {
+    if (any_computes && !computes(work)) continue;
+    Usage& used = usage.try_emplace(work.name, Usage{0, 0, work}).first->second;
+    ++used.count;
+    used.busy += work.length();
+    used.reach.end = work.end;
+    busy += work.length();
+  }
+  Ns longest_reach = 0;
+  for (const auto& [name, used] : usage) {
+    if (used.count >= kFewestSteps) longest_reach = std::max(longest_reach, used.reach.length());
+  }
+  struct Group {
+    StringId first{};
+    size_t names = 0;
+    Ns busy = 0;
+  };
+  std::map<size_t, Group> by_count;
+  for (const auto& [name, used] : usage) {
+    if (used.count < kFewestSteps || used.reach.length() < longest_reach / 2) continue;
+    Group& group = by_count.try_emplace(used.count, Group{name}).first->second;
+    ++group.names;
+    group.busy += used.busy;
+  }
+  for (const auto& [count, group] : by_count) {
+    if (group.busy < busy / 20 && group.names < std::max<size_t>(3, usage.size() / 10)) continue;
+    Steps steps{trace[group.first]};
+    for (const GpuWork& work : device.work) {
+      if (work.name == group.first) steps.starts.push_back(launch_time(trace, work));
+    }
+    std::sort(steps.starts.begin(), steps.starts.end());
+    return steps;
+  }
+  return {};
+}
+
+}  // namespace
+
+Ns launch_time(const Trace& trace, const GpuWork& work) {
+  const CudaCall* launch = trace.launch_of(work);
+  return launch != nullptr ? launch->start : work.start;
+}
+
+Steps find_steps(const Trace& trace, const DeviceGaps& device) {
+  Steps steps = steps_from_ranges(trace, *device.device);
+  if (steps.starts.empty()) steps = steps_from_work(trace, *device.device);
+  steps.typical_ns = median(differences(steps.starts));
+  return steps;
+}
+
+}  // namespace gapscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyzers/gaps/gaps.h"
+
+namespace gapscope {
+
+// The program's main loop, as far as the trace shows one.
+struct Steps {
+  std::string name;  // of the range or the kernel that marks a step
+  bool from_ranges = false;
+  std::vector<Ns> starts;  // on the host's side, sorted; empty if nothing repeats
+  Ns typical_ns = 0;       // the median from one start to the next
+
+  // How many steps have begun by `time`.
+  int64_t begun_by(Ns time) const { return std::upper_bound(starts.begin(), starts.end(), time) - starts.begin(); }
+};
+
+// From a repeating annotation, else from the repeating GPU work.
+Steps find_steps(const Trace& trace, const DeviceGaps& device);
+
+// When the host queued the work, or failing that when it started.
+Ns launch_time(const Trace& trace, const GpuWork& work);
+
+}  // namespace gapscope

@@ -1,0 +1,57 @@
+// What CUDA and libc calls do, by name.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace gapscope {
+
+enum class Api : uint8_t {
+  kOther,
+  kLaunch,
+  kBlockingCopy,
+  kAsyncCopy,
+  kSync,
+  kQuery,
+  kAlloc,
+  kModuleLoad,
+  kJit,
+  kCallback,
+  kStreamWait,
+  kBeginCapture,
+  kEndCapture,
+  kProfiler,
+};
+
+enum class Syscall : uint8_t {
+  kOther,
+  kFile,     // only ever on files
+  kRead,     // on a file, a pipe or a socket
+  kWrite,    // likewise
+  kReceive,  // on a socket
+  kSend,
+  kPoll,
+  kSleep,
+  kYield,
+  kLock,
+  kCondition,
+  kSemaphore,  // and futexes, barriers and joins: whoever ends these may leave no call in the trace
+  kChildWait,
+  kSuspend,  // until a signal arrives
+  kWake,
+  kMemory,
+  kIoctl,
+  kLoadLibrary,
+  kSpawn,
+};
+
+// Takes names without version suffixes, of the CUDA runtime, the CUDA driver or HIP.
+Api classify_api(std::string_view name);
+Syscall classify_syscall(std::string_view name);
+
+constexpr bool is_copy(Api api) { return api == Api::kBlockingCopy || api == Api::kAsyncCopy; }
+constexpr bool waits_for_thread(Syscall call) {
+  return call == Syscall::kLock || call == Syscall::kCondition || call == Syscall::kSemaphore;
+}
+
+}  // namespace gapscope

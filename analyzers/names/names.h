@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "analyzers/names/calls.h"
+#include "analyzers/names/code.h"
+#include "collectors/model/trace.h"
+
+namespace gapscope {
+
+struct StackTraits {
+  Code doing = Code::kProgram;       // what the whole stack amounts to
+  Code caller = Code::kProgram;      // the innermost code that is not the system's
+  const Frame* own_frame = nullptr;  // the program's innermost named frame
+};
+
+// What a trace's names mean, worked out once for each string, stack and thread.
+class Names {
+ public:
+  explicit Names(const Trace& trace);
+
+  Api operator[](const CudaCall& call) const { return apis_[static_cast<size_t>(call.name)]; }
+  Syscall operator[](const OsCall& call) const { return syscalls_[static_cast<size_t>(call.name)]; }
+  const StackTraits& operator[](StackId stack) const { return stacks_[static_cast<size_t>(stack)]; }
+  Role operator[](ThreadId thread) const { return roles_[static_cast<size_t>(thread)]; }
+
+  // Whether the call gives up after a time, so that it can end with nobody waking it.
+  bool is_timed(const OsCall& call) const { return timed_[static_cast<size_t>(call.name)]; }
+
+ private:
+  std::vector<Api> apis_;
+  std::vector<Syscall> syscalls_;
+  std::vector<bool> timed_;
+  std::vector<StackTraits> stacks_;
+  std::vector<Role> roles_;
+};
+
+}  // namespace gapscope
