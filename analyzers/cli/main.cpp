@@ -19,8 +19,8 @@ struct Command {
 };
 
 constexpr Command kCommands[] = {
-    // COMMANDS
-    {"", nullptr, ""},
+    {"analyze", run_analyze, "find a trace's gaps, their causes and their fixes"},
+    {"explain", run_explain, "what a cause means, and how to fix it"},
 };
 
 void print_usage(std::FILE* stream) {

@@ -1,0 +1,157 @@
+#include "analyzers/findings/advice.h"
+
+#include <fmt/core.h>
+
+#include "analyzers/blame/timeline.h"
+#include "analyzers/findings/actors.h"
+#include "analyzers/report/phrases.h"
+#include "analyzers/words/quantities.h"
+
+namespace gapscope {
+namespace {
+
+// A program's language shows in its first few stacks.
+constexpr size_t kStacksRead = 200;
+
+std::optional<Language> language_in(const Trace& trace, StackId stack) {
+  for (const Frame& frame : trace[stack]) {
+    const std::string& module = trace[frame.module];
+    const Code code = classify_module(module);
+    if (code == Code::kInterpreter) return Language::kPython;
+    if (code == Code::kManagedRuntime)
+      return base_name(module).find("jvm") != std::string::npos ? Language::kJava : Language::kDotNet;
+  }
+  return std::nullopt;
+}
+
+std::string collector_fix(Language language) {
+  switch (language) {
+    case Language::kPython:
+      return "Call gc.freeze() once the model and data are loaded, or gc.disable() and collect at moments of your "
+             "choosing.";
+    case Language::kJava: return "Allocate less in the loop, or use a concurrent collector (-XX:+UseZGC).";
+    case Language::kDotNet:
+      return "Allocate less in the loop (pool large arrays), and set GCSettings.LatencyMode to SustainedLowLatency.";
+    case Language::kNative: break;
+  }
+  return "Make the stop-the-world work shorter, or let the launching thread run through it.";
+}
+
+// For a culprit that holds up the launching thread from another thread.
+std::optional<std::string> holder_fix(const Finding& finding, Cause cause) {
+  const bool takes_on_activity =
+      cause == Cause::kFileIo || cause == Cause::kHostCompute || cause == Cause::kSleep || cause == Cause::kPageFaults;
+  if (!takes_on_activity || finding.chain.size() < 2) return std::nullopt;
+  const Actor& culprit = finding.chain.back();
+  const Actor& waiter = finding.chain[finding.chain.size() - 2];
+  const std::string what = !culprit.call.empty()       ? culprit.call
+                           : !culprit.function.empty() ? culprit.function + "()"
+                                                       : "that work";
+  if (classify_syscall(waiter.call) == Syscall::kLock) {
+    return fmt::format("On {}, release the lock before {}: under it, only hand the data over.", thread_text(culprit),
+                       what);
+  }
+  if (cause == Cause::kSleep) {
+    return fmt::format(
+        "If {} paces the input, the GPU has nothing to do and all is well. Otherwise take the sleep out of its path.",
+        thread_text(culprit));
+  }
+  return fmt::format(
+      "{} waits for {}. Move {} to a thread that nobody waits for, or put a deeper queue between the two.",
+      thread_text(waiter), thread_text(culprit), what);
+}
+
+bool sleeps_in_sync(const Trace& trace, const Tally& tally) {
+  const auto sleeps = [&](const Tally::Example& example) {
+    const ThreadId id = example.chain.last().thread;
+    return id != ThreadId::kNone && event_at(trace[id].off_cpu, example.gap.start) != nullptr;
+  };
+  return std::count_if(tally.examples.begin(), tally.examples.end(), sleeps) * 2 > std::ssize(tally.examples);
+}
+
+std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally, const Finding& finding) {
+  if (!finding.culprit) return std::nullopt;
+  if (auto fix = holder_fix(finding, tally.cause)) return fix;
+  const Actor& culprit = *finding.culprit;
+  const std::string general(topic_of(tally.cause).fix);
+  const auto python = [&] { return language_of(trace, finding.chain.front().pid) == Language::kPython; };
+  switch (tally.cause) {
+    case Cause::kFileIo:
+      if (classify_syscall(culprit.call) == Syscall::kRead)
+        return "Read ahead on another thread, so that the data is in memory when its step begins.";
+      return python() ? "Copy what is to be saved to host memory, and write it from a background thread or process."
+                      : "Hand the data to a background thread, and let that thread write, sync and close the file.";
+    case Cause::kGcPause: return collector_fix(language_of(trace, culprit.pid));
+    case Cause::kHostCompute:
+      if (!python() || finding.stalls.median_ns < 10 * kMs || tally.main_basis() == Basis::kRange) break;
+      return "This may be Python's collector, which the trace cannot show: try gc.freeze() after set-up. If not: " +
+             general;
+    case Cause::kInputWait:
+      if (!python()) break;
+      return "If this is a DataLoader, raise num_workers and prefetch_factor, or make each sample cheaper to load. If "
+             "data arrives at its own pace, nothing is wrong.";
+    case Cause::kCudaAlloc:
+      if (culprit.call.ends_with("Async"))
+        return "Raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps its memory across synchronisations.";
+      if (culprit.call.find("Host") != std::string::npos)
+        return "Allocate pinned buffers once, before the loop, and reuse them.";
+      if (!python()) break;
+      return "Let the framework's allocator keep its memory: warm up first, keep shapes steady, and do not call "
+             "empty_cache() in the loop.";
+    case Cause::kSyncRoundtrip:
+      if (!sleeps_in_sync(trace, tally)) break;
+      return general +
+             " This thread sleeps while it waits, so spinning (cudaDeviceScheduleSpin) would also shorten each gap, at "
+             "the price of a core.";
+    case Cause::kLaunchBound:
+      if (culprit.call.find("Graph") != std::string::npos)
+        return "Put more steps into each graph, or give each kernel a larger batch.";
+      if (is_copy(classify_api(culprit.call))) return "Make fewer, larger copies: pack the values into one buffer.";
+      break;
+    case Cause::kPreempted:
+      if (finding.chain.size() < 2) break;
+      return fmt::format(
+          "Keep {} and {} on different cores (taskset, sched_setaffinity), or lower the priority of the first.",
+          thread_text(culprit), thread_text(finding.chain[finding.chain.size() - 2]));
+    default: break;
+  }
+  return std::nullopt;
+}
+
+// A queue rides out stalls on the host that come now and then.
+bool queue_would_hide(const Tally& tally, const Finding& finding) {
+  const bool on_host = tally.cause == Cause::kFileIo || tally.cause == Cause::kGcPause ||
+                       tally.cause == Cause::kLockWait ||
+                       (tally.cause == Cause::kHostCompute && finding.chain.size() > 1);
+  const bool every_step = finding.cadence && finding.cadence->every_steps == 1;
+  return on_host && !every_step && finding.stalls.worst_ns >= kMs && finding.stalls.worst_ns <= 500 * kMs;
+}
+
+}  // namespace
+
+Language language_of(const Trace& trace, int64_t pid) {
+  for (const Thread& thread : trace.threads) {
+    if (thread.pid != pid) continue;
+    for (size_t i = 0; i < kStacksRead; ++i) {
+      if (i < thread.ranges.size() && thread.ranges[i].kind != RangeKind::kAnnotation) return Language::kPython;
+      for (const StackId stack : {i < thread.os_calls.size() ? thread.os_calls[i].stack : StackId::kNone,
+                                  i < thread.samples.size() ? thread.samples[i].stack : StackId::kNone}) {
+        if (const auto language = language_in(trace, stack)) return *language;
+      }
+    }
+    const std::string& name = trace[thread.name];
+    if (name.starts_with("python") || name.starts_with("pt_")) return Language::kPython;
+    if (name == "VM Thread") return Language::kJava;
+    if (name.starts_with(".NET")) return Language::kDotNet;
+  }
+  return Language::kNative;
+}
+
+std::string fix_for(const IndexedTrace& index, const Tally& tally, const Finding& finding) {
+  std::string fix = particular_fix(index.trace, tally, finding).value_or(std::string(topic_of(tally.cause).fix));
+  if (queue_would_hide(tally, finding))
+    fix += fmt::format(" Or keep {} of work queued ahead.", duration_text(finding.stalls.worst_ns, 2));
+  return fix;
+}
+
+}  // namespace gapscope

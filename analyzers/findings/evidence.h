@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analyzers/findings/tally.h"
+#include "analyzers/report/report.h"
+
+namespace gapscope {
+
+// The sentences that say why we believe a finding, the strongest first. `finding` has its culprit and its stalls.
+std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally, const Finding& finding);
+
+}  // namespace gapscope

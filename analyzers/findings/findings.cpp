@@ -1,0 +1,104 @@
+#include "analyzers/findings/findings.h"
+
+#include "analyzers/blame/timeline.h"
+#include "analyzers/findings/actors.h"
+#include "analyzers/findings/advice.h"
+#include "analyzers/findings/base_rates.h"
+#include "analyzers/findings/evidence.h"
+#include "analyzers/findings/rhythm.h"
+#include "analyzers/words/quantities.h"
+#include "collectors/support/statistics.h"
+
+namespace gapscope {
+namespace {
+
+// The highest that holds for most of the time.
+Confidence confidence_of(const Tally& tally) {
+  for (const Confidence level : {Confidence::kHigh, Confidence::kMedium}) {
+    Ns time = 0;
+    for (const auto& [key, lost] : tally.by_basis) time += key.second >= level ? lost : 0;
+    if (time * 2 > tally.lost) return level;
+  }
+  return Confidence::kLow;
+}
+
+uint32_t main_device(const Tally& tally) {
+  std::map<uint32_t, Ns> totals;
+  for (const Tally::Share& share : tally.shares) totals[share.device] += share.lost;
+  return heaviest(totals).first;
+}
+
+// One stall idles all of a process's GPUs at once, so the rhythm is that on the device which lost most.
+Rhythm rhythm_of(const Trace& trace, const Tally& tally, uint32_t index, const DeviceGaps& device, const Steps& steps) {
+  std::vector<Ns> losses;
+  losses.reserve(tally.shares.size());
+  for (const Tally::Share& share : tally.shares) {
+    if (share.device == index) losses.push_back(share.lost);
+  }
+  if (is_routine(tally.cause) || tally.cause == Cause::kTinyCopies) return {sizes_of(losses)};
+  const Ns threshold = long_loss_threshold(losses);
+  std::vector<Occurrence> occurrences;
+  for (const Tally::Share& share : tally.shares) {
+    if (share.device != index || share.lost < threshold) continue;
+    const Gap& gap = device.gaps[share.gap];
+    occurrences.push_back({gap, share.lost, steps.begun_by(launch_time(trace, device.device->work[gap.next]))});
+  }
+  Rhythm rhythm = find_rhythm(occurrences, steps.typical_ns);
+  if (tally.tick) {
+    if (!rhythm.cadence) rhythm.cadence = Cadence{.driver = "unclear"};
+    rhythm.cadence->tick_ns = tally.tick;
+  }
+  return rhythm;
+}
+
+std::string title_of(const Tally& tally, const Finding& finding) {
+  const bool could_be_anywhere = tally.cause == Cause::kFileIo || tally.cause == Cause::kSleep ||
+                                 tally.cause == Cause::kHostCompute || tally.cause == Cause::kCudaAlloc ||
+                                 tally.cause == Cause::kDriverCall;
+  std::string title(topic_of(tally.cause).title);
+  if (!could_be_anywhere || finding.chain.empty()) return title;
+  if (tally.cause == Cause::kHostCompute) title = "Computing";
+  return title + (finding.chain.size() > 1 ? " on another thread" : " on the launching thread");
+}
+
+// No change to the program removes these.
+bool can_be_fixed(Cause cause) {
+  return cause != Cause::kProfilerOverhead && cause != Cause::kMissingRecords && cause != Cause::kUnknown;
+}
+
+}  // namespace
+
+Finding describe(const IndexedTrace& index, const Tally& tally, const std::vector<DeviceGaps>& devices,
+                 const std::vector<Steps>& steps) {
+  Ns span = 0;
+  for (const DeviceGaps& device : devices) span += device.span_ns;
+  const uint32_t device = main_device(tally);
+  const Rhythm rhythm = rhythm_of(index.trace, tally, device, devices[device], steps[device]);
+
+  Finding finding;
+  finding.cause = topic_of(tally.cause).id;
+  finding.lost_ns = tally.lost;
+  finding.gap_count = std::ssize(tally.shares);
+  finding.confidence = name_of(confidence_of(tally));
+  finding.normal = is_routine(tally.cause) && tally.lost * 50 < span;
+  finding.culprit = culprit_of(index, tally);
+  finding.chain = chain_of(index, typical_example(tally));
+  if (finding.culprit && finding.chain.empty()) finding.chain.emplace_back();
+  if (finding.culprit) finding.chain.back() = *finding.culprit;
+  finding.title = title_of(tally, finding);
+  finding.stalls = rhythm.sizes;
+  finding.cadence = rhythm.cadence;
+  finding.evidence = evidence_for(index, tally, finding);
+  // Weighing bystanders scans whole threads, which crumbs are not worth.
+  if (tally.lost * 1000 >= span || finding.stalls.worst_ns >= 10 * kMs) {
+    for (auto& sentence : base_rate_evidence(index, tally, devices[device]))
+      finding.evidence.push_back(std::move(sentence));
+    finding.alternatives = alternatives_to(index, tally, devices[device]);
+  }
+  finding.fix = fix_for(index, tally, finding);
+  if (can_be_fixed(tally.cause) && !finding.normal && tally.lost < span)
+    finding.expected_gain = share_of(tally.lost, span - tally.lost);
+  return finding;
+}
+
+}  // namespace gapscope

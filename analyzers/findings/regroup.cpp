@@ -1,0 +1,77 @@
+#include "analyzers/findings/regroup.h"
+
+#include "analyzers/blame/timeline.h"
+#include "analyzers/findings/actors.h"
+#include "analyzers/findings/grid.h"
+
+namespace gapscope {
+namespace {
+
+void rename(Tally& tally, Cause cause, Basis basis, Confidence confidence) {
+  tally.cause = cause;
+  tally.by_basis = {{{basis, confidence}, tally.lost}};
+}
+
+// Whether the waits that nobody ended are what the finding is about.
+bool mostly_unwoken(const Tally& tally) {
+  Ns total = 0;
+  for (const Interval& wait : merged(tally.unwoken)) total += wait.length();
+  return total * 2 >= tally.lost;
+}
+
+void judge_as_a_whole(const IndexedTrace& index, Tally& tally) {
+  const Basis basis = tally.main_basis();
+  if (basis == Basis::kLateStart) {
+    if (tally.shares.size() >= 4) rename(tally, Cause::kGpuContention, Basis::kLateStart, Confidence::kMedium);
+    return;
+  }
+  if (!mostly_unwoken(tally)) return;
+  if ((basis == Basis::kCpuLost || basis == Basis::kUntracedWait) && ends_on_quota_period(tally.unwoken)) {
+    rename(tally, Cause::kCpuThrottled, Basis::kOnGrid, Confidence::kMedium);
+    return;
+  }
+  // Preemption falls on the tick's grid too.
+  if (basis == Basis::kCpuLost || basis == Basis::kSyncOverrun) return;
+  const bool socket_timeout = classify_syscall(index.trace[tally.main_call()]) == Syscall::kReceive;
+  if ((tally.tick = infer_tick(tally.unwoken, socket_timeout))) {
+    const bool sure = basis != Basis::kUntracedWait && infer_tick(tally.unwoken, false);
+    rename(tally, Cause::kTimerTick, Basis::kOnGrid, sure ? Confidence::kHigh : Confidence::kMedium);
+  }
+}
+
+// Threads of one name that do the same thing from the same place take turns at one job.
+std::string identity_of(const IndexedTrace& index, const Tally& tally) {
+  const TallyKey& key = tally.keys.front();
+  const auto culprit = culprit_of(index, tally);
+  std::string identity(topic_of(tally.cause).id);
+  if (tally.cause == Cause::kGpuContention) return identity;
+  if (tally.cause == Cause::kCpuThrottled && !tally.examples.front().chain.hops().empty()) {
+    return identity + std::to_string(index.trace[tally.examples.front().chain.hops().front().thread].pid);
+  }
+  const bool helper = culprit && tally.examples.front().chain.hops().size() > 1 && !culprit->thread.empty();
+  if (helper && tally.cause == key.cause && tally.cause != Cause::kUnknown) {
+    return identity + '\0' + std::to_string(culprit->pid) + '\0' + culprit->thread + '\0' + culprit->call + '\0' +
+           culprit->function;
+  }
+  return identity + ' ' + std::to_string(key.owner) + ' ' + std::to_string(static_cast<int>(key.lead));
+}
+
+}  // namespace
+
+std::vector<Tally> regroup(const IndexedTrace& index, std::vector<Tally> tallies) {
+  std::vector<Tally> groups;
+  std::map<std::string, size_t> group_of;
+  for (Tally& tally : tallies) {
+    judge_as_a_whole(index, tally);
+    const auto [group, added] = group_of.try_emplace(identity_of(index, tally), groups.size());
+    if (added) {
+      groups.push_back(std::move(tally));
+    } else {
+      groups[group->second].absorb(std::move(tally));
+    }
+  }
+  std::stable_sort(groups.begin(), groups.end(), [](const Tally& a, const Tally& b) { return a.lost > b.lost; });
+  return groups;
+}
+
+}  // namespace gapscope

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "analyzers/gaps/gaps.h"
+#include "analyzers/report/report.h"
+
+namespace gapscope {
+
+struct AnalysisOptions {
+  Scope scope;
+  Ns min_gap = kMs;              // of the gaps that are listed one by one
+  std::vector<int64_t> stories;  // the numbers of the gaps to tell in full
+  size_t longest_stories = 0;    // and this many of the longest, taking turns among the findings
+  unsigned jobs = 1;
+};
+
+// The whole way from a trace to its report. Throws UserError if the options ask for what the trace does not have.
+Report analyze(const Trace& trace, const AnalysisOptions& options);
+
+}  // namespace gapscope

@@ -1,0 +1,1 @@
+gapscope_library(gapscope_report gapscope_causes gapscope_words)

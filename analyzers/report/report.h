@@ -1,0 +1,165 @@
+// The result of an analysis: plain data that stands without its trace. Renderers and `compare` read only this.
+// The JSON report has the same names (docs/report.schema.json). An empty string means "not known".
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectors/model/trace.h"
+
+namespace gapscope {
+
+constexpr int64_t kReportSchema = 1;
+
+// A thread, and what it was doing.
+struct Actor {
+  int64_t pid = 0;
+  int64_t tid = 0;
+  std::string thread;
+  std::string call;
+  std::string function;
+  std::string location;  // of `function`, as file:line
+  std::string path;
+};
+
+struct Cadence {
+  std::optional<Ns> period_ns;
+  std::optional<int64_t> every_steps;
+  std::optional<Ns> tick_ns;
+  std::string driver;  // "clock", "count" or "unclear"
+};
+
+// A stall is one gap, or a burst of them. The long ones count apart from the routine short ones.
+struct StallSizes {
+  int64_t count = 0;
+  int64_t gap_count = 0;
+  Ns median_ns = 0;
+  Ns p99_ns = 0;
+  Ns worst_ns = 0;
+};
+
+struct Alternative {
+  std::string cause;
+  std::string why_not;
+};
+
+struct Finding {
+  std::string cause;
+  std::string title;
+  Ns lost_ns = 0;
+  int64_t gap_count = 0;
+  std::string confidence;
+  bool normal = false;  // no more than any healthy program has
+  std::optional<Actor> culprit;
+  std::vector<Actor> chain;
+  std::vector<std::string> evidence;
+  std::vector<Alternative> alternatives;
+  std::string fix;
+  std::optional<Cadence> cadence;
+  StallSizes stalls;
+  std::optional<double> expected_gain;  // 0.05 for 5% more steps a second, at most
+};
+
+struct ListedGap {
+  int64_t number = 0;  // for --gap
+  int64_t device = 0;
+  Ns start_ns = 0;
+  Ns end_ns = 0;
+  std::string cause;
+  int64_t finding = 0;
+};
+
+// Something that costs other than idle time.
+struct Observation {
+  std::string kind;
+  std::string title;
+  std::string summary;    // one sentence with the cost
+  bool headline = false;  // it matters as much as the idle time
+  Ns cost_ns = 0;
+  std::optional<Actor> culprit;
+  std::vector<std::string> evidence;
+  std::string fix;
+  std::optional<double> expected_gain;
+  Facts figures;  // the numbers behind the sentences; they differ by kind
+};
+
+struct MissingEvidence {
+  std::string what;
+  std::string command;
+};
+
+struct StepSummary {
+  std::string name;
+  std::string source;  // "range" or "gpu_work"
+  int64_t count = 0;
+  Ns median_ns = 0;
+};
+
+struct DeviceSummary {
+  int64_t id = 0;
+  std::string name;
+  Ns start_ns = 0;
+  Ns end_ns = 0;
+  Ns span_ns = 0;
+  Ns busy_ns = 0;
+  Ns idle_ns = 0;
+  int64_t gap_count = 0;
+  Ns longest_gap_ns = 0;
+  Ns startup_ns = 0;  // before the first work; not part of the span
+  std::string startup_cause;
+  Ns summarised_ns = 0;  // kept only as totals by a flight recorder; not part of the span
+  Ns summarised_idle_ns = 0;
+  std::optional<StepSummary> steps;
+};
+
+// One gap, thread by thread.
+struct GapStory {
+  struct Part {
+    Ns start_ns = 0;
+    Ns end_ns = 0;
+    std::string cause;
+    std::vector<Actor> chain;
+  };
+  struct Activity {
+    Ns start_ns = 0;
+    Ns end_ns = 0;
+    std::string state;  // "cuda", "libc", "pause", "running", "off_cpu" or "untraced"
+    std::string label;
+  };
+  struct Row {
+    Actor actor;
+    std::string role;  // "launcher", "link", "culprit" or "bystander"
+    std::vector<Activity> activities;
+  };
+
+  ListedGap gap;
+  std::string work_before;
+  std::string work_after;
+  std::string launch_call;
+  std::optional<Ns> launched_ns;  // when that call began
+  std::vector<Part> parts;
+  std::vector<Row> threads;
+  int64_t threads_left_out = 0;
+};
+
+struct Report {
+  int64_t schema = kReportSchema;
+  std::string verdict;  // "healthy", "stalled" or "no_gpu_data"
+  std::string trace;    // the file's name, without its folder
+  std::string source;
+  Facts machine;
+  std::vector<DeviceSummary> devices;
+  std::vector<Finding> findings;  // most time lost first
+  std::string origin_ns = "0";
+  std::vector<ListedGap> gaps;  // in order of time
+  std::vector<Observation> observations;
+  std::vector<MissingEvidence> missing_evidence;
+  std::vector<std::string> warnings;
+  std::vector<GapStory> stories;
+
+  Ns span_ns() const;  // over all devices
+  Ns idle_ns() const;
+};
+
+}  // namespace gapscope

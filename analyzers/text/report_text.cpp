@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include "analyzers/report/phrases.h"
+#include "analyzers/text/text.h"
+#include "analyzers/words/quantities.h"
+
+namespace gapscope {
+namespace {
+
+constexpr size_t kDetailedFindings = 3;
+constexpr size_t kListedFindings = 6;
+constexpr size_t kIndent = 3;
+
+class ReportPrinter {
+ public:
+  ReportPrinter(const Report& report, const TerminalStyle& style, bool everything)
+      : report_(report), style_(style), everything_(everything) {}
+
+  std::string print() && {
+    headline();
+    for (const Observation& observation : report_.observations) {
+      if (observation.headline) observation_in_full(observation);
+    }
+    findings();
+    asides();
+    return std::move(text_);
+  }
+
+ private:
+  void line(const std::string& text, size_t indent = kIndent, Ink ink = Ink::kPlain) {
+    text_ += style_.paragraph(text, indent, 2, ink);
+  }
+
+  void blank_line() {
+    if (!text_.ends_with("\n\n")) text_ += '\n';
+  }
+
+  void heading(const std::string& title, const std::string& figures, Ink ink) {
+    const size_t column = std::min<size_t>(52, style_.width / 2);
+    text_ += style_.paint(title, ink) + std::string(column - std::min(column - 2, display_width(title)), ' ') +
+             style_.paint(figures, ink == Ink::kBold ? Ink::kWarning : Ink::kDim) + "\n";
+  }
+
+  void headline() {
+    const std::string verdict = headline_verdict(report_);
+    text_ += style_.paragraph(headline_figures(report_) + (verdict.empty() ? "" : " " + verdict), 0, 0,
+                              report_.verdict == "healthy" ? Ink::kGood : Ink::kBold);
+    if (report_.devices.size() > 1) {
+      for (const DeviceSummary& device : report_.devices) {
+        line(fmt::format("Device {}{}: idle {} of {} ({})", device.id, device.name.empty() ? "" : ", " + device.name,
+                         duration_text(device.idle_ns), duration_text(device.span_ns),
+                         percent_text(share_of(device.idle_ns, device.span_ns))));
+      }
+    }
+    for (const std::string& warning : report_.warnings) line("Warning: " + warning, 0, Ink::kWarning);
+    blank_line();
+  }
+
+  std::string cost_text(Ns lost) const {
+    return fmt::format("{} lost · {}", duration_text(lost), percent_text(share_of(lost, report_.span_ns())));
+  }
+
+  void findings() {
+    size_t detailed = 0;
+    size_t shown = 0;
+    Ns rest = 0;
+    for (size_t i = 0; i < report_.findings.size(); ++i) {
+      const Finding& finding = report_.findings[i];
+      const bool in_full = everything_ || (detailed < kDetailedFindings && is_worth_detail(finding, report_));
+      if (!in_full && (shown >= kListedFindings || finding.lost_ns * 100 < report_.idle_ns())) {
+        rest += finding.lost_ns;
+        continue;
+      }
+      if (in_full) blank_line();
+      heading(fmt::format("{}. {}", ++shown, finding.title),
+              cost_text(finding.lost_ns) + (finding.normal ? " · normal" : " · confidence " + finding.confidence),
+              in_full ? Ink::kBold : Ink::kPlain);
+      if (in_full) finding_in_full(finding, static_cast<int64_t>(i));
+      detailed += in_full ? 1 : 0;
+    }
+    if (rest > 0)
+      heading(fmt::format("   {} (--all)",
+                          count_text(std::ssize(report_.findings) - static_cast<int64_t>(shown), "smaller finding")),
+              cost_text(rest), Ink::kDim);
+  }
+
+  void finding_in_full(const Finding& finding, int64_t index) {
+    line(rhythm_text(finding));
+    if (!finding.chain.empty()) line(chain_text(finding.chain), kIndent, Ink::kAccent);
+    std::string why = finding.cause == "unknown" ? "Lead:" : "Why:";
+    for (size_t i = 0; i < finding.evidence.size() && (everything_ || i < (finding.chain.size() > 1 ? 2 : 1)); ++i)
+      why += " " + finding.evidence[i];
+    line(why);
+    std::string ruled_out;
+    for (const Alternative& other : finding.alternatives) ruled_out += (ruled_out.empty() ? "" : "; ") + other.why_not;
+    if (!ruled_out.empty()) line("Ruled out: " + ruled_out + ".");
+    line("Fix: " + finding.fix, kIndent, Ink::kGood);
+    if (finding.expected_gain)
+      line(fmt::format("Expected gain: {}{}.", gain_text(*finding.expected_gain),
+                       finding.cause == "input_wait" ? ", if input can come faster" : ""));
+    const ListedGap* worst = nullptr;
+    for (const ListedGap& gap : report_.gaps) {
+      if (gap.finding == index && (worst == nullptr || gap.end_ns - gap.start_ns > worst->end_ns - worst->start_ns))
+        worst = &gap;
+    }
+    line(fmt::format("More: gapscope explain {}{}", finding.cause,
+                     worst != nullptr ? fmt::format("; --gap {} shows the worst gap", worst->number) : ""),
+         kIndent, Ink::kDim);
+    blank_line();
+  }
+
+  void observation_in_full(const Observation& observation) {
+    blank_line();
+    line("!  " + observation.title, 0, Ink::kBold);
+    line(observation.summary);
+    std::string why = "Why:";
+    for (const std::string& sentence : observation.evidence) why += " " + sentence;
+    if (!observation.evidence.empty()) line(why);
+    line("Fix: " + observation.fix, kIndent, Ink::kGood);
+    if (observation.expected_gain) line("Expected gain: " + gain_text(*observation.expected_gain) + ".");
+    line("More: gapscope explain " + observation.kind, kIndent, Ink::kDim);
+    blank_line();
+  }
+
+  void asides() {
+    blank_line();
+    for (const Observation& observation : report_.observations) {
+      if (observation.headline) continue;
+      if (everything_) {
+        observation_in_full(observation);
+      } else {
+        line(fmt::format("Also: {} (gapscope explain {})", observation.summary, observation.kind), 0);
+      }
+    }
+    for (const DeviceSummary& device : report_.devices) {
+      if (device.summarised_ns == 0) continue;
+      line(fmt::format("Not counted: {} on device {}, of which only totals were kept; it was idle for {} of that.",
+                       duration_text(device.summarised_ns), device.id,
+                       percent_text(share_of(device.summarised_idle_ns, device.summarised_ns))),
+           0);
+    }
+    if (!report_.devices.empty() && report_.devices.front().startup_ns >= kMs) {
+      const DeviceSummary& first = report_.devices.front();
+      const std::string mostly = first.startup_cause.empty() ? "" : ", mostly " + first.startup_cause;
+      line(fmt::format("Not counted: {} of start-up before the first GPU work{}.", duration_text(first.startup_ns),
+                       mostly),
+           0, Ink::kDim);
+    }
+    for (const MissingEvidence& missing : report_.missing_evidence) {
+      line("The trace lacks " + missing.what + ". Record with:", 0);
+      // A command stays on one line, so that it can be copied.
+      text_ += "  " + style_.paint(missing.command, Ink::kAccent) + "\n";
+    }
+    if (text_.ends_with("\n\n")) text_.pop_back();
+  }
+
+  const Report& report_;
+  const TerminalStyle& style_;
+  bool everything_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string report_text(const Report& report, const TerminalStyle& style, bool everything) {
+  return ReportPrinter(report, style, everything).print();
+}
+
+}  // namespace gapscope
