@@ -1,0 +1,5 @@
+if(GAPSCOPE_HAVE_CUDA)
+  add_library(gapscope_nvtx INTERFACE)
+  target_include_directories(gapscope_nvtx SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(gapscope_nvtx INTERFACE ${CMAKE_DL_LIBS})
+endif()

@@ -1,0 +1,64 @@
+// Each step allocates its scratch memory and frees it again. cudaMalloc and cudaFree map and unmap pages in the
+// kernel's driver; a pool keeps them mapped.
+#include <limits>
+
+#include "scenarios/harness/step_loop.h"
+#include "scenarios/harness/workload.h"
+
+namespace gapscope::scenario {
+namespace {
+
+// By default a pool hands its memory back at every sync, which is no better than cudaFree.
+void keep_pool_memory() {
+  cudaMemPool_t pool = nullptr;
+  gpu::check(cudaDeviceGetDefaultMemPool(&pool, 0));
+  uint64_t threshold = std::numeric_limits<uint64_t>::max();
+  gpu::check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold));
+}
+
+void step_with_malloc(const Workload& work, size_t bytes) {
+  const auto scratch = gpu::device_array<uint32_t>(bytes / sizeof(uint32_t));
+  work.launch(scratch.get());
+  gpu::wait_for(work.stream());
+}
+
+void step_with_pool(const Workload& work, size_t bytes) {
+  void* scratch = nullptr;
+  gpu::check(cudaMallocAsync(&scratch, bytes, work.stream().get()));
+  work.launch(static_cast<uint32_t*>(scratch));
+  gpu::check(cudaFreeAsync(scratch, work.stream().get()));
+  gpu::wait_for(work.stream());
+}
+
+Figures run_alloc_churn(const Settings& settings) {
+  const size_t bytes = static_cast<size_t>(settings.number("scratch-mib")) << 20;
+  if (settings.variant == "pool") {
+    keep_pool_memory();
+    void* first = nullptr;  // fills the pool before the loop
+    gpu::check(cudaMallocAsync(&first, bytes, nullptr));
+    gpu::check(cudaFreeAsync(first, nullptr));
+    gpu::check(cudaDeviceSynchronize());
+  }
+  const Workload work(settings.number("kernel-us"));
+  const auto step = settings.variant == "malloc" ? step_with_malloc : step_with_pool;
+  const Timing timing = run_steps(settings.seconds, [&](size_t) { step(work, bytes); });
+  work.verify(timing.step_ns.size());
+  return timing.figures();
+}
+
+}  // namespace
+
+Scenario alloc_churn() {
+  return {"alloc-churn",
+          "Device memory is allocated and freed in every step.",
+          {{"malloc", "cudaMalloc and cudaFree"},
+           {"default-pool", "cudaMallocAsync, with a pool that empties at each sync"},
+           {"pool", "cudaMallocAsync, with a pool that keeps its memory"}},
+          "pool",
+          0.5,
+          {{"scratch-mib", "64", "memory for each step", 1, 16'384},
+           {"kernel-us", "500", "compute in each step", 0, 100'000}},
+          run_alloc_churn};
+}
+
+}  // namespace gapscope::scenario
