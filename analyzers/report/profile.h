@@ -1,0 +1,48 @@
+// The parts of a report that describe a device's whole run: what a step is made of, and a bounded picture over time.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "collectors/model/interval.h"
+
+namespace gapscope {
+
+// One term of the measured time.
+struct TimePart {
+  // "idle" (named by its cause), "kernel", "copy", "tiny_copy", "memset", "graph", "migration", "other" (the many
+  // smallest kinds of work together), or "overlap": negative, for the time that work on several streams shares.
+  std::string kind;
+  std::string name;
+  Ns total_ns = 0;
+  Ns error_ns = 0;  // the standard error of total_ns, from its spread over the run
+  int64_t count = 0;
+  int64_t size = 0;  // of one, on average: bytes of a copy, threads of a kernel
+  Ns median_ns = 0;  // of one on the GPU, from a sample
+  Ns call_ns = 0;    // the median of the host's call that queued it
+};
+
+// The whole steps in the span, each from its first GPU work to the next step's. With no steps, the whole span.
+struct StepProfile {
+  int64_t steps = 0;
+  Ns total_ns = 0;
+  Ns error_ns = 0;
+  Ns p10_ns = 0;
+  Ns median_ns = 0;
+  Ns p90_ns = 0;
+  Ns worst_ns = 0;
+  std::vector<TimePart> parts;  // they add up to total_ns
+};
+
+// The span in equal bins, from the device's start_ns on.
+struct Overview {
+  static constexpr int64_t kWhole = 1000;
+  static constexpr int64_t kNone = -1;
+
+  Ns bin_ns = 0;
+  std::vector<int64_t> idle;   // of kWhole, rounded up; kNone outside the span
+  std::vector<int64_t> cause;  // the largest in each bin, as an index into `causes`; or kNone
+  std::vector<std::string> causes;
+};
+
+}  // namespace gapscope
