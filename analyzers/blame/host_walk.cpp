@@ -52,7 +52,9 @@ void HostWalk::between_cuda_calls(const Interval& window) const {
     partition(
         thread().off_cpu, rest,
         [&](const OffCpu& off, const Interval& part) {
-          off.length() < 2 * kBrief ? runs(part) : in_untraced_wait(off, part);
+          // Kernel threads borrow the CPU for a moment all the time.
+          const bool blip = off.length() < kBrief || (off.length() < 2 * kBrief && !mostly_within(window, off));
+          blip ? runs(part) : in_untraced_wait(off, part);
         },
         runs);
   };

@@ -15,7 +15,8 @@ class Launches {
   Interval unrecorded_work(const GpuWork& next, const Interval& gap) const;
 
   bool is_first_of_its_kernel(const GpuWork& work) const {
-    return work.kind == WorkKind::kKernel && first_start_[static_cast<size_t>(work.name)] == work.start;
+    return work.kind == WorkKind::kKernel &&
+           (work.new_variant || first_start_[static_cast<size_t>(work.name)] == work.start);
   }
 
   // The thread's last call of this kind within `window`.

@@ -66,20 +66,25 @@ void HostWalk::in_os_call(const OsCall& call, const Interval& part) const {
   }
 }
 
-// A file's read copies from the page cache, or sleeps once for each batch of blocks. A pipe's sleeps once, throughout.
+// Without a path, a read is known by how it sleeps: a file's copies from the page cache or sleeps briefly for each
+// batch of blocks, and a pipe's sleeps until someone writes.
 void HostWalk::in_read(const OsCall& call, const Interval& part) const {
   const std::string& path = trace_[call.path];
+  const auto is_file = [&](Confidence confidence) {
+    emit(part, Cause::kFileIo, Basis::kInCall, confidence, hop(call));
+  };
   if (is_stream(path)) return awaiting_input(call, part, Basis::kInCall, Confidence::kHigh);
-  const OffCpu* off = longest_in(thread().off_cpu, call);
+  if (!path.empty()) return is_file(Confidence::kHigh);
+
   const bool watched = mostly_within(call, thread().scheduling_known);
-  const bool one_piece = off != nullptr && off->length() * 10 >= call.length() * 8;
-  if (!path.empty() || (watched && !one_piece) || call.length() < kBrief) {
-    emit(part, Cause::kFileIo, Basis::kInCall, Confidence::kHigh, hop(call));
-  } else if (follows_file_call(thread(), names_, call) && !index_.wakers.find({call, id_, &call}, waiting_)) {
-    emit(part, Cause::kFileIo, Basis::kInCall, Confidence::kMedium, hop(call));
-  } else {
-    awaiting_input(call, part, Basis::kBlockedRead, watched ? Confidence::kMedium : Confidence::kLow);
+  const auto sleeps = overlapping(thread().off_cpu, call);
+  const bool copies = watched ? covered(thread().off_cpu, call) * 3 < call.length() : call.length() < kBrief;
+  if (copies) return is_file(Confidence::kMedium);
+  const bool in_batches = sleeps.size() >= 4 && call.length() < std::ssize(sleeps) * 2 * kMs;
+  if ((in_batches || follows_file_call(thread(), names_, call)) && !index_.wakers.find({call, id_, &call}, waiting_)) {
+    return is_file(in_batches ? Confidence::kHigh : Confidence::kMedium);
   }
+  awaiting_input(call, part, Basis::kBlockedRead, watched ? Confidence::kMedium : Confidence::kLow);
 }
 
 void HostWalk::awaiting_input(const OsCall& call, const Interval& part, Basis basis, Confidence confidence) const {

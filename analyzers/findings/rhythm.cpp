@@ -90,6 +90,21 @@ double range_on(const Beat& beat, const std::vector<int64_t>& distances) {
   return quantile_in_place(each, 0.95) - quantile_in_place(each, 0.05);
 }
 
+// A stall that is set off by a count, but on another thread, may strike a step late. The next distance then makes up
+// for it, so the stalls never drift from their places; under a clock they do.
+bool only_jitters(const std::vector<int64_t>& counts) {
+  const int64_t usual = median(counts);
+  int64_t drift = 0;
+  int64_t lowest = 0;
+  int64_t highest = 0;
+  for (const int64_t count : counts) {
+    drift += count - usual;
+    lowest = std::min(lowest, drift);
+    highest = std::max(highest, drift);
+  }
+  return drift == 0 && highest - lowest <= 1;
+}
+
 std::optional<Cadence> cadence_of(const std::vector<Burst>& stalls, Ns step_ns) {
   if (stalls.size() < 3) return std::nullopt;
   std::vector<int64_t> times;
@@ -120,7 +135,8 @@ std::optional<Cadence> cadence_of(const std::vector<Burst>& stalls, Ns step_ns) 
   const double count_wander = range_on(common, counts);
   if (count_wander == 0 && time_wander > 2.5) {
     cadence = {std::nullopt, cadence.every_steps, std::nullopt, "count"};
-  } else if (count_wander > 0 && count_wander >= 0.75 * time_wander && cadence.every_steps != 1) {
+  } else if (count_wander > 0 && cadence.every_steps != 1 &&
+             (count_wander >= 0.75 * time_wander || time_wander <= 2.5) && !only_jitters(counts)) {
     cadence = {cadence.period_ns, std::nullopt, std::nullopt, "clock"};
   }
   return cadence;

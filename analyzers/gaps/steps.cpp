@@ -15,7 +15,10 @@ constexpr size_t kFewestSteps = 3;
 
 // "ProfilerStep#12" and "ProfilerStep#13" are one range.
 std::string without_numbers(std::string name) {
-  std::erase_if(name, [](unsigned char c) { return std::isdigit(c) != 0; });
+  const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
+  name.erase(std::unique(name.begin(), name.end(), [&](char a, char b) { return is_digit(a) && is_digit(b); }),
+             name.end());
+  std::replace_if(name.begin(), name.end(), is_digit, '#');
   name.erase(name.find_last_not_of(" #_:=-") + 1);
   return name;
 }

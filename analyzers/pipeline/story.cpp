@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMostBystanders = 6;
 constexpr size_t kMostActivities = 40;
-constexpr size_t kMostParts = 20;
+constexpr size_t kMostParts = 10;
 
 std::string work_text(const Trace& trace, const GpuWork& work) {
   const std::string& name = trace[work.name];
@@ -138,8 +138,10 @@ GapStory tell_story(const IndexedTrace& index, const Device& device, const Gap& 
     if (slice.length() > parts.back().length()) parts.back().chain = slice.chain;
     parts.back().end = slice.end;
   }
-  for (const Slice& part : parts)
+  for (const Slice& part : parts) {
+    if (part.length() * 100 < gap.length() && parts.size() <= 100) continue;
     story.parts.push_back({part.start, part.end, std::string(topic_of(part.cause).id), chain_of(index, part)});
+  }
   keep_longest_in_order(story.parts, kMostParts);
 
   const Slice& main = *std::max_element(parts.begin(), parts.end(),

@@ -20,7 +20,8 @@ struct GpuWork : Interval {
   uint64_t size : 48 = 0;  // bytes of a copy or memset; threads of a kernel; 0 if not known
   WorkKind kind : 8 = WorkKind::kKernel;
   Direction direction : 4 = Direction::kNone;
-  bool pageable : 1 = false;  // a copy to or from host memory that is not pinned
+  bool pageable : 1 = false;     // a copy to or from host memory that is not pinned
+  bool new_variant : 1 = false;  // the first run of one of several kernels that share this name
   StringId name{};
   StreamId stream{};
   // The call that queued it: threads[launcher].cuda_calls[launch].

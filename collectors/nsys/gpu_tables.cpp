@@ -1,5 +1,6 @@
 // Kernels, copies, memsets and graphs, and the devices that ran them.
 #include <set>
+#include <unordered_set>
 
 #include "collectors/model/cupti_kinds.h"
 #include "collectors/nsys/tables.h"
@@ -119,12 +120,15 @@ class WorkReader {
 void read_gpu_work(Database& database, Ids& ids, TraceBuilder& builder) {
   constexpr size_t kOwn = WorkReader::kOwn;
   WorkReader reader(database, builder);
-  reader.read("CUPTI_ACTIVITY_KIND_KERNEL", {"shortName", "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ"},
+  std::unordered_set<int64_t> variants;
+  reader.read("CUPTI_ACTIVITY_KIND_KERNEL",
+              {"shortName", "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ", "demangledName"},
               [&](Row row, GpuWork& work) {
                 work.name = ids.string(row[kOwn]);
                 uint64_t threads = 1;
                 for (size_t i = 1; i <= 6; ++i) threads *= static_cast<uint64_t>(row[kOwn + i]);
                 work.size = threads;
+                work.new_variant = variants.insert(row[kOwn + 7]).second;
               });
   const CopyDescriber describe_copy(builder.trace().strings);
   reader.read("CUPTI_ACTIVITY_KIND_MEMCPY", {"bytes", "copyKind", "srcKind", "dstKind"}, [&](Row row, GpuWork& work) {
