@@ -20,6 +20,7 @@ struct Command {
 
 constexpr Command kCommands[] = {
     {"analyze", run_analyze, "find a trace's gaps, their causes and their fixes"},
+    {"probe", run_probe, "this machine's facts, latencies and bandwidths"},
     {"explain", run_explain, "what a cause means, and how to fix it"},
 };
 

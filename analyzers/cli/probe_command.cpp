@@ -1,0 +1,49 @@
+#include "analyzers/cli/commands.h"
+#include "analyzers/cli/options.h"
+#include "analyzers/cli/output.h"
+#include "analyzers/probe/probe_report.h"
+#include "collectors/support/error.h"
+
+namespace gapscope {
+
+int run_probe(const Arguments& arguments) {
+  CommandOptions options("probe", "[options]",
+                         "Reports this machine's facts, and measures the latencies and bandwidths that decide how\n"
+                         "well its GPU can be fed. It takes a few seconds. With no GPU it gives the host's half.",
+                         "  gapscope probe\n"
+                         "  gapscope probe --folder /data --format json -o probe.json\n"
+                         "  gapscope analyze run.nsys-rep --machine probe.json");
+  options.add()("format", value_named("FORMAT"), "text (the default) or json");
+  options.add()("output,o", value_named("FILE"), "write to this file");
+  options.add()("folder", value_named("DIR")->default_value("."),
+                "describe and measure the disk that holds this folder");
+  options.add()("device", value_named<int>("N")->default_value(0), "the CUDA device to measure");
+  options.add()("host-only", "run nothing on the GPU");
+  if (!options.parse(arguments)) return 0;
+  if (!options.operands().empty())
+    options.fail("probe takes no operand, but was given '" + options.operands()[0] + "'");
+  const std::string format = options.get<std::string>("format").value_or("text");
+  if (format != "text" && format != "json") options.fail("--format takes text or json, not '" + format + "'");
+
+  machine::ProbeSettings settings{.folder = options.get<std::string>("folder").value(),
+                                  .device = options.get<int>("device").value()};
+  if (settings.device < 0) options.fail("--device takes a number from 0 up");
+  if (!std::filesystem::is_directory(settings.folder)) throw FileError(settings.folder, "is not a folder");
+  if (!options.has("host-only")) {
+    const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+    settings.gpu_library = prefix / "lib/gapscope/libgapscope_probe_gpu.so";
+  }
+  const Output output(options.get<std::string>("output"), {});
+
+  const machine::Probe probe = machine::probe_machine(settings);
+  output.write([&](std::ostream& out) {
+    if (format == "json") {
+      write_probe_json(out, probe);
+    } else {
+      write_probe_text(out, probe, output.style());
+    }
+  });
+  return 0;
+}
+
+}  // namespace gapscope
