@@ -7,6 +7,7 @@
 #include "analyzers/findings/regroup.h"
 #include "analyzers/observations/observations.h"
 #include "analyzers/pipeline/gap_list.h"
+#include "analyzers/profile/profile.h"
 #include "analyzers/words/quantities.h"
 #include "collectors/support/parallel.h"
 #include "collectors/support/statistics.h"
@@ -96,6 +97,10 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   report.warnings = trace.warnings;
   if (const auto warning = missing_kernels_warning(trace, names)) report.warnings.push_back(*warning);
   for (size_t i = 0; i < devices.size(); ++i) report.devices.push_back(summary_of(index, devices[i], steps[i]));
+  parallel_for(devices.size(), options.jobs, [&](size_t i) {
+    report.devices[i].profile = profile_steps(trace, devices[i], steps[i], tallies, i);
+    report.devices[i].overview = overview_of(devices[i], tallies, i, options.overview_bins);
+  });
   report.verdict = verdict_of(report);
   report.findings.resize(tallies.size());
   parallel_for(tallies.size(), options.jobs,

@@ -12,6 +12,7 @@ struct AnalysisOptions {
   Ns min_gap = kMs;              // of the gaps that are listed one by one
   std::vector<int64_t> stories;  // the numbers of the gaps to tell in full
   size_t longest_stories = 0;    // and this many of the longest, taking turns among the findings
+  size_t overview_bins = 200;    // for each device
   unsigned jobs = 1;
 };
 

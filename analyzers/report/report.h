@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzers/report/profile.h"
 #include "collectors/model/trace.h"
 
 namespace gapscope {
@@ -111,6 +112,8 @@ struct DeviceSummary {
   Ns summarised_ns = 0;  // kept only as totals by a flight recorder; not part of the span
   Ns summarised_idle_ns = 0;
   std::optional<StepSummary> steps;
+  StepProfile profile;
+  Overview overview;
 };
 
 // One gap, thread by thread.
