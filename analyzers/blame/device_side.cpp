@@ -9,6 +9,9 @@ namespace {
 // The GPU hands out time slices of a millisecond or two.
 constexpr Ns kShortestTimeSlice = 500 * kUs;
 
+// After a large free the GPU goes on clearing the memory, and holds up other work for this long.
+constexpr Ns kScrubbing = 20 * kMs;
+
 // Whatever the host put into the stream between the work before and this work stands ahead of it.
 Interval since_work_before(const Trace& trace, const GapSite& site) {
   constexpr ptrdiff_t kLookedBack = 256;
@@ -22,11 +25,7 @@ Interval since_work_before(const Trace& trace, const GapSite& site) {
 
 // Windows, and WSL on top of it, collect launches and submit them in batches.
 bool batches_launches(const Trace& trace) {
-  return std::any_of(trace.machine.begin(), trace.machine.end(), [](const auto& fact) {
-    const auto* text = std::get_if<std::string>(&fact.second);
-    return text != nullptr && ((fact.first == "os" && text->find("Windows") != std::string::npos) ||
-                               (fact.first == "kernel" && text->find("WSL") != std::string::npos));
-  });
+  return trace.fact_mentions("os", "Windows") || trace.fact_mentions("kernel", "WSL");
 }
 
 bool is_migration(const GpuWork* work) { return work != nullptr && work->kind == WorkKind::kMigration; }
@@ -36,17 +35,21 @@ std::optional<Slice> held_by_driver(const IndexedTrace& index, const GapSite& si
   const int64_t pid = index.trace[site.next.stream].pid;
   for (const ThreadId id : thread_ids(index.trace)) {
     if (index.trace[id].pid != pid) continue;
-    const auto lines_up = [&](const Interval* event) {
-      return event != nullptr && mostly_within(part, *event) && std::abs(event->end - part.end) <= kWakeLatency;
-    };
-    const auto held = [&](Cause cause, StringId name) {
-      return Slice{part, cause, Basis::kQueuedInTime, Confidence::kMedium, Chain().then({id, name})};
+    const auto held = [&](Cause cause, const Interval& event, StringId name) {
+      const bool lines_up = std::abs(event.end - part.end) <= kWakeLatency;
+      return Slice{part, cause, Basis::kQueuedInTime, lines_up ? Confidence::kMedium : Confidence::kLow,
+                   Chain().then({id, name})};
     };
     const auto* pause = longest_in(index.pauses.of_thread(id), part);
-    if (lines_up(pause) && pause->kind == PauseKind::kProfiler) return held(Cause::kProfilerOverhead, pause->name);
-    const CudaCall* call = longest_in(index.trace[id].cuda_calls, part);
-    if (lines_up(call) && index.names[*call] == Api::kAlloc) return held(Cause::kCudaAlloc, call->name);
-    if (lines_up(call) && index.names[*call] == Api::kModuleLoad) return held(Cause::kModuleLoad, call->name);
+    if (pause != nullptr && pause->kind == PauseKind::kProfiler && mostly_within(part, *pause)) {
+      return held(Cause::kProfilerOverhead, *pause, pause->name);
+    }
+    for (const CudaCall& call : overlapping(index.trace[id].cuda_calls, {part.start - kScrubbing, part.end})) {
+      if (call.length() * 2 < part.length()) continue;
+      if (index.names[call] == Api::kAlloc) return held(Cause::kCudaAlloc, call, call.name);
+      if (index.names[call] == Api::kModuleLoad && overlap(call, part) > 0)
+        return held(Cause::kModuleLoad, call, call.name);
+    }
   }
   return std::nullopt;
 }
@@ -81,8 +84,11 @@ Slice explain_delay(const IndexedTrace& index, const GapSite& site, const Interv
   const Interval ahead = since_work_before(trace, site);
   if (const CudaCall* callback = index.launches.last_call(launcher, Api::kCallback, ahead)) {
     const ThreadId runner = index.wakers.finisher(trace[launcher].pid, part, launcher);
+    Hop running{runner};
+    const OsCall* call = runner != ThreadId::kNone ? longest_in(trace[runner].os_calls, part) : nullptr;
+    if (call != nullptr && mostly_within(part, *call)) running = {runner, call->name, call->stack, call->path};
     return is(Cause::kHostCallback, Basis::kQueuedInTime, Confidence::kHigh,
-              Chain().then({launcher, callback->name}).then({runner}));
+              Chain().then({launcher, callback->name}).then(running));
   }
   const CudaCall* wait = index.launches.last_call(launcher, Api::kStreamWait, ahead);
   if (wait != nullptr && index.launches.other_gpu_finished(site.device, part.end)) {

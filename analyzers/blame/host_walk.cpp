@@ -63,7 +63,7 @@ void HostWalk::between_cuda_calls(const Interval& window) const {
       [&](const OsCall& call, const Interval& part) {
         const Syscall kind = names_[call];
         const bool incidental =
-            kind == Syscall::kWake || kind == Syscall::kYield || (kind == Syscall::kOther && call.length() < kBrief);
+            wakes_thread(kind) || kind == Syscall::kYield || (kind == Syscall::kOther && call.length() < kBrief);
         incidental ? outside_calls(part) : in_os_call(call, part);
       },
       outside_calls);

@@ -23,7 +23,7 @@ Ns earliest_stop(const Thread& thread, const Wait& wait) {
 Ns latest_resume(const Thread& thread, const Names& names, Ns resume) {
   const Interval after{resume, resume + kWakeLatency};
   for (const OsCall& call : overlapping(thread.os_calls, after)) {
-    if (names[call] == Syscall::kWake) return call.start;
+    if (wakes_thread(names[call])) return call.start;
   }
   return after.end;
 }

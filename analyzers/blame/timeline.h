@@ -50,6 +50,18 @@ const Event* longest_in(const std::vector<Event>& events, const Interval& window
   return longest;
 }
 
+// The name of the innermost range that covers most of `part`.
+inline StringId range_around(const Thread& thread, const Interval& part) {
+  constexpr ptrdiff_t kLookedBack = 2000;
+  const Ns middle = part.start + part.length() / 2;
+  auto range = std::partition_point(thread.ranges.begin(), thread.ranges.end(),
+                                    [&](const Range& r) { return r.start <= middle; });
+  for (const auto first = range - std::min(kLookedBack, range - thread.ranges.begin()); range != first;) {
+    if (mostly_within(part, *--range)) return range->name;
+  }
+  return StringId::kEmpty;
+}
+
 // When a blocked thread was let go: the end of its last long stretch off the CPU. The call returns a little later.
 inline Ns resume_time(const Thread& thread, const Interval& wait) {
   const auto stretches = overlapping(thread.off_cpu, wait);

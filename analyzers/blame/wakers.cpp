@@ -25,8 +25,9 @@ bool waits_for_data(Syscall kind) {
 
 bool is_signal_for(Syscall wait, Syscall call, Ns call_length) {
   if (waits_for_data(wait)) return call == Syscall::kWrite || call == Syscall::kSend;
+  if (wait == Syscall::kCondition) return call == Syscall::kWake;
   const bool futex_wake = call == Syscall::kSemaphore && wait == Syscall::kSemaphore && call_length < kBrief / 2;
-  return wait != Syscall::kLock && (call == Syscall::kWake || futex_wake);
+  return wait != Syscall::kLock && (call == Syscall::kPost || futex_wake);
 }
 
 // When the thread last came out of a traced call before `time`.
@@ -119,22 +120,24 @@ const Wakers::Record& Wakers::record_of(const Wait& wait) const {
   const auto [entry, added] = records_.try_emplace({wait.thread, name, size_class(wait.length())});
   Record& record = entry->second;
   if (!added) return record;
-  record.at_end.resize(trace_.threads.size());
-  record.midway.resize(trace_.threads.size());
+  record.by_thread.resize(trace_.threads.size());
   for (const Interval& similar : similar_waits(wait)) {
     ++record.waits;
     const Ns resume = resume_time(trace_[wait.thread], similar);
-    // In a short wait there is no moment far enough from the end to compare with.
-    const bool has_middle = similar.length() >= 3 * kWakeLatency;
     for (const ThreadId other : thread_ids(trace_)) {
       if (other == wait.thread) continue;
-      const double at_end = sign_of(other, kind_of(wait), resume, similar.length()).strength;
+      Score& score = record.by_thread[static_cast<size_t>(other)];
+      const auto strength_at = [&](Ns time) { return sign_of(other, kind_of(wait), time, similar.length()).strength; };
+      const double at_end = strength_at(resume);
+      const bool asleep = trace_[other].scheduling_known.contains(resume) && time_on_cpu(trace_[other], similar) == 0;
+      score.active += at_end > 0 || !asleep ? 1 : 0;
       if (at_end == 0) continue;
-      ++record.at_end[static_cast<size_t>(other)];
-      const Ns middle = similar.start + similar.length() / 2;
-      if (has_middle && sign_of(other, kind_of(wait), middle, similar.length()).strength * 2 >= at_end) {
-        ++record.midway[static_cast<size_t>(other)];
-      }
+      ++score.at_end;
+      // In a short wait there is no moment far enough from both ends to compare with.
+      const auto also_at = [&](Ns tenths) {
+        return strength_at(similar.start + similar.length() / 10 * tenths) * 3 >= at_end;
+      };
+      score.midway += similar.length() >= 3 * kWakeLatency && also_at(5) && (also_at(6) || also_at(7)) ? 1 : 0;
     }
   }
   return record;
@@ -157,20 +160,24 @@ std::optional<Wake> Wakers::find(const Wait& wait, const Chain& waiting) const {
     if (other == wait.thread || waiting.contains(other)) continue;
     const Sign sign = sign_of(other, kind, resume, wait.length());
     if (sign.strength == 0) continue;
-    const int lined_up = record.at_end[static_cast<size_t>(other)] - record.midway[static_cast<size_t>(other)];
-    const double share = std::max(0, lined_up) / static_cast<double>(std::max(1, record.waits));
+    const Score& past = record.by_thread[static_cast<size_t>(other)];
+    const int lined_up = past.at_end - past.midway;
+    const double share = lined_up / (past.active + 0.5);
     const bool steady = lined_up >= 3 && share >= 0.6;
     const bool own_process = trace_[other].pid == trace_[wait.thread].pid;
+    const bool telling_signal =
+        sign.is_signal && own_process && !waits_for_data(kind) && past.midway * 2 <= past.at_end;
     // A lone coincidence proves nothing, least of all for a wait that could simply have timed out.
     const bool could_time_out = wait.call == nullptr || names_.is_timed(*wait.call) || waits_for_data(kind);
-    const bool plausible = could_time_out ? steady || (!own_process && share >= 0.5) : share >= 0.25;
-    if (!plausible && !(sign.is_signal && own_process && !waits_for_data(kind))) continue;
+    const bool always = lined_up * 2 >= record.waits;
+    const bool plausible = could_time_out ? (own_process ? steady && always : steady || always) : share >= 0.3;
+    if (!telling_signal && !plausible) continue;
     const double score = sign.strength * (0.25 + share) * (own_process == waits_for_data(kind) ? 0.5 : 1);
     if (score <= best_score) continue;
     best_score = score;
-    const Link link{sign.is_signal ? Link::Kind::kSignal : Link::Kind::kLinedUp, wait.end - sign.time,
-                    record.at_end[static_cast<size_t>(other)], record.waits};
-    best = Wake{other, sign.time, link, steady || sign.is_signal ? Confidence::kHigh : Confidence::kMedium};
+    const Link link{sign.is_signal ? Link::Kind::kSignal : Link::Kind::kLinedUp, wait.end - sign.time, past.at_end,
+                    std::max(past.active, past.at_end)};
+    best = Wake{other, sign.time, link, steady || telling_signal ? Confidence::kHigh : Confidence::kMedium};
   }
   return best;
 }

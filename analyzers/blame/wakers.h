@@ -45,11 +45,15 @@ class Wakers {
     bool is_signal = false;
   };
 
-  // Over a thread's waits of one kind: how often each other thread shows a sign as they end, and in their middle.
+  // What one other thread did over a thread's waits of one kind.
+  struct Score {
+    int active = 0;  // it ran at all: members of a pool, and threads made for one job, see only some of the waits
+    int at_end = 0;  // it showed a sign as the wait ended
+    int midway = 0;  // and also in the middle, where a sign means nothing
+  };
   struct Record {
     int waits = 0;
-    std::vector<int> at_end;
-    std::vector<int> midway;
+    std::vector<Score> by_thread;
   };
 
   Sign sign_of(ThreadId other, Syscall kind, Ns resume, Ns length) const;

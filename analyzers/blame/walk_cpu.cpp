@@ -96,6 +96,10 @@ void HostWalk::on_cpu(const std::vector<Interval>& parts) const {
                  Confidence::kLow};
   }
 
+  // Where libc was not traced, time in the kernel could be any system call.
+  if (judgement.basis == Basis::kFewSamples && !mostly_within(whole, thread().os_calls_known)) {
+    judgement = {Cause::kUnknown, Basis::kFewSamples, Confidence::kLow};
+  }
   const auto calls = overlapping(thread().os_calls, {whole.start - kBrief, whole.end + kBrief});
   const bool maps_memory =
       std::any_of(calls.begin(), calls.end(), [&](const OsCall& call) { return names_[call] == Syscall::kMemory; });

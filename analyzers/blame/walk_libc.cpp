@@ -62,6 +62,7 @@ void HostWalk::in_os_call(const OsCall& call, const Interval& part) const {
     case Syscall::kSpawn: is(Cause::kHostCompute); break;
     case Syscall::kOther:
     case Syscall::kWake:
+    case Syscall::kPost:
     case Syscall::kYield: is(Cause::kUnknown, Confidence::kLow); break;
   }
 }
@@ -78,7 +79,9 @@ void HostWalk::in_read(const OsCall& call, const Interval& part) const {
 
   const bool watched = mostly_within(call, thread().scheduling_known);
   const auto sleeps = overlapping(thread().off_cpu, call);
-  const bool copies = watched ? covered(thread().off_cpu, call) * 3 < call.length() : call.length() < kBrief;
+  const Ns on_cpu = time_on_cpu(thread(), call);
+  const bool copies =
+      watched ? on_cpu * 3 > call.length() * 2 || on_cpu > std::max(kMs, call.length() / 8) : call.length() < kBrief;
   if (copies) return is_file(Confidence::kMedium);
   const bool in_batches = sleeps.size() >= 4 && call.length() < std::ssize(sleeps) * 2 * kMs;
   if ((in_batches || follows_file_call(thread(), names_, call)) && !index_.wakers.find({call, id_, &call}, waiting_)) {
@@ -132,8 +135,9 @@ void HostWalk::follow(const Wait& wait, const Interval& part, const Wake& wake) 
   const bool plain_lock = wait.call != nullptr && names_[*wait.call] == Syscall::kLock;
   if (plain_lock || wait.length() < kMs || std::none_of(followed.begin(), followed.end(), computes)) return;
   const int fellows = count_fellow_waiters(trace_, names_, wait, wake.thread);
-  const bool by_signal = wait.call == nullptr || names_[*wait.call] == Syscall::kSuspend;
-  if (fellows < (by_signal ? 1 : 2)) return;
+  // With a single fellow, a longer chain is more likely a pipeline.
+  const bool direct = followed.front().chain.last().thread == wake.thread;
+  if (fellows < (direct ? 1 : 2)) return;
   for (Slice& slice : followed) {
     if (!computes(slice)) continue;
     slice.cause = Cause::kGcPause;

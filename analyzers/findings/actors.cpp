@@ -20,7 +20,7 @@ class FrameVotes {
   void fill_in(Actor& actor) const {
     const auto [symbol, weight] = heaviest(symbols_);
     // A frame seen in a few samples, while the rest show nothing, would mislead.
-    if (symbol == StringId::kEmpty || weight * 8 < total_) return;
+    if (symbol == StringId::kEmpty || weight * 4 < total_) return;
     actor.function = function_name(trace_[symbol]);
     actor.location = trace_[heaviest(locations_.at(symbol)).first];
   }

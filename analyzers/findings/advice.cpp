@@ -61,6 +61,8 @@ std::optional<std::string> holder_fix(const Finding& finding, Cause cause) {
       thread_text(waiter), thread_text(culprit), what);
 }
 
+bool strikes_every_step(const Finding& finding) { return finding.cadence && finding.cadence->every_steps == 1; }
+
 bool sleeps_in_sync(const Trace& trace, const Tally& tally) {
   const auto sleeps = [&](const Tally::Example& example) {
     const ThreadId id = example.chain.last().thread;
@@ -83,9 +85,11 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
                       : "Hand the data to a background thread, and let that thread write, sync and close the file.";
     case Cause::kGcPause: return collector_fix(language_of(trace, culprit.pid));
     case Cause::kHostCompute:
-      if (!python() || finding.stalls.median_ns < 10 * kMs || tally.main_basis() == Basis::kRange) break;
-      return "This may be Python's collector, which the trace cannot show: try gc.freeze() after set-up. If not: " +
-             general;
+      if (!python() || finding.stalls.median_ns < 10 * kMs || !culprit.function.empty() ||
+          strikes_every_step(finding) || tally.main_basis() == Basis::kRange)
+        break;
+      return "This may be Python's collector, which the trace cannot show: try gc.freeze() after set-up. If not, queue "
+             "the next GPU work before this code runs, or make it faster.";
     case Cause::kInputWait:
       if (!python()) break;
       return "If this is a DataLoader, raise num_workers and prefetch_factor, or make each sample cheaper to load. If "
@@ -123,8 +127,8 @@ bool queue_would_hide(const Tally& tally, const Finding& finding) {
   const bool on_host = tally.cause == Cause::kFileIo || tally.cause == Cause::kGcPause ||
                        tally.cause == Cause::kLockWait ||
                        (tally.cause == Cause::kHostCompute && finding.chain.size() > 1);
-  const bool every_step = finding.cadence && finding.cadence->every_steps == 1;
-  return on_host && !every_step && finding.stalls.worst_ns >= kMs && finding.stalls.worst_ns <= 500 * kMs;
+  return on_host && !strikes_every_step(finding) && finding.stalls.worst_ns >= kMs &&
+         finding.stalls.worst_ns <= 500 * kMs;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "analyzers/findings/actors.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/words/quantities.h"
+#include "analyzers/words/terminal.h"
 #include "collectors/support/statistics.h"
 
 namespace gapscope {
@@ -39,8 +40,9 @@ std::string link_sentence(const Trace& trace, const Tally& tally) {
       return fmt::format("{} is held inside the driver, and goes on within {} of {} returning on {}.",
                          trace[waiter.call], lag, trace[hops.back().call], culprit);
     default:
-      return fmt::format("{} ends within {} of {} finishing its {}, {}.", wait, lag, culprit,
-                         hops.back().call != StringId::kEmpty ? trace[hops.back().call] : "work", how_often);
+      if (hops.back().call == StringId::kEmpty)
+        return fmt::format("{} ends within {} of {} finishing, {}.", wait, lag, culprit, how_often);
+      return fmt::format("{} ends within {} of the holder's last call returning, {}.", wait, lag, how_often);
   }
 }
 
@@ -85,6 +87,23 @@ std::string samples_sentence(const IndexedTrace& index, const Tally& tally, cons
   if (count == 0) return "";
   return fmt::format("{} is on the CPU during the gaps, with {} of {} in {}.", thread, count,
                      count_text(total, "sample"), place);
+}
+
+// The program's own words for the place, unless they cover the whole step anyway.
+std::string range_sentence(const Trace& trace, const Tally& tally) {
+  std::map<StringId, Ns> ranges;
+  Ns total = 0;
+  for (const auto& example : tally.examples) {
+    const ThreadId id = example.chain.last().thread;
+    if (id == ThreadId::kNone) continue;
+    total += example.length();
+    const StringId name = range_around(trace[id], example);
+    const Interval after_gap{example.gap.end, example.gap.end + 1};
+    if (name != range_around(trace[id], after_gap)) ranges[name] += example.length();
+  }
+  const auto [name, time] = heaviest(ranges);
+  if (name == StringId::kEmpty || time * 2 < total) return "";
+  return fmt::format("Most of this time is inside the range '{}'.", shortened(trace[name], 80));
 }
 
 std::string routine_sentence(const Trace& trace, const Tally& tally) {
@@ -181,6 +200,8 @@ std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& ta
   if (tally.main_basis() == Basis::kStoppedTogether && finding.cause == "gc_pause") {
     sentences.push_back(samples_sentence(index, tally, name_of_thread(index.trace, tally.main_thread())));
   }
+  if (!is_routine(tally.cause) && tally.main_basis() != Basis::kRange)
+    sentences.push_back(range_sentence(index.trace, tally));
   std::erase(sentences, "");
   if (sentences.empty()) sentences.emplace_back(topic_of(tally.cause).recognised);
   return sentences;

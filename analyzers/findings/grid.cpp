@@ -14,6 +14,20 @@ namespace {
 constexpr Ns kTicks[] = {15'625'000, 10 * kMs, 4 * kMs, 3'333'333, 2 * kMs, 1'666'667, 1'333'333, kMs};
 constexpr Ns kQuotaPeriod = 100 * kMs;
 
+constexpr Ns kSteadyWakeUp = 80 * kUs;
+
+bool is_round_rate(Ns period) {
+  const double hertz = static_cast<double>(kSecond) / static_cast<double>(period);
+  return period % (5 * kMs) == 0 || std::abs(hertz - std::round(hertz)) < 0.002 * hertz;
+}
+
+std::vector<Ns> lengths_of(const std::vector<Interval>& waits) {
+  std::vector<Ns> lengths;
+  lengths.reserve(waits.size());
+  for (const Interval& wait : waits) lengths.push_back(wait.length());
+  return lengths;
+}
+
 // From each end to the next: unlike the ends themselves, these do not drift against the kernel's clock.
 std::vector<Ns> distances_between_ends(const std::vector<Interval>& waits) {
   std::vector<Ns> ends;
@@ -37,13 +51,16 @@ std::set<int64_t> steps_on_grid(const std::vector<Ns>& distances, Ns grid, Ns to
 
 }  // namespace
 
+bool vary_in_length(const std::vector<Interval>& waits, Ns tick) {
+  auto lengths = lengths_of(waits);
+  return quantile_in_place(lengths, 0.9) - quantile_in_place(lengths, 0.1) >= tick / 4;
+}
+
 std::optional<Ns> infer_tick(std::vector<Interval> waits, bool tick_based) {
   waits = merged(std::move(waits));
   if (waits.size() < 6) return std::nullopt;
   const auto distances = distances_between_ends(waits);
-  std::vector<Ns> lengths;
-  lengths.reserve(waits.size());
-  for (const Interval& wait : waits) lengths.push_back(wait.length());
+  auto lengths = lengths_of(waits);
   const Ns spread = quantile_in_place(lengths, 0.9) - quantile_in_place(lengths, 0.1);
   const Ns typical = quantile_in_place(lengths, 0.5);
 
@@ -53,9 +70,12 @@ std::optional<Ns> infer_tick(std::vector<Interval> waits, bool tick_based) {
     // A steady source also gives ends on a grid: its own period, of which all distances are multiples.
     const int64_t common =
         std::accumulate(steps.begin(), steps.end(), int64_t{0}, [](int64_t a, int64_t b) { return std::gcd(a, b); });
-    const bool rounded = common == 1 && steps.size() >= (tick_based ? 2 : 3) && spread >= tick / 4;
+    const bool rounded = common == 1 && steps.size() >= (tick_based ? 2 : 3) && vary_in_length(waits, tick);
     const bool back_to_back = tick_based && !steps.empty() && median(distances) <= 4 * tick && typical < 3 * tick;
-    if (rounded || back_to_back) return tick;
+    // A loop of steady length locks onto the tick, and then looks like a source. But sources run at round rates.
+    const bool locked_on = tick > 3 * kMs && steps.size() == 1 && typical < 3 * tick && !is_round_rate(common * tick) &&
+                           !steps_on_grid(distances, tick, kSteadyWakeUp).empty();
+    if (rounded || back_to_back || locked_on) return tick;
   }
   return std::nullopt;
 }

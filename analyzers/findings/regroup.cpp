@@ -34,7 +34,7 @@ void judge_as_a_whole(const IndexedTrace& index, Tally& tally) {
   if (basis == Basis::kCpuLost || basis == Basis::kSyncOverrun) return;
   const bool socket_timeout = classify_syscall(index.trace[tally.main_call()]) == Syscall::kReceive;
   if ((tally.tick = infer_tick(tally.unwoken, socket_timeout))) {
-    const bool sure = basis != Basis::kUntracedWait && infer_tick(tally.unwoken, false);
+    const bool sure = basis != Basis::kUntracedWait && vary_in_length(tally.unwoken, *tally.tick);
     rename(tally, Cause::kTimerTick, Basis::kOnGrid, sure ? Confidence::kHigh : Confidence::kMedium);
   }
 }
@@ -48,9 +48,12 @@ std::string identity_of(const IndexedTrace& index, const Tally& tally) {
   if (tally.cause == Cause::kCpuThrottled && !tally.examples.front().chain.hops().empty()) {
     return identity + std::to_string(index.trace[tally.examples.front().chain.hops().front().thread].pid);
   }
-  const bool helper = culprit && tally.examples.front().chain.hops().size() > 1 && !culprit->thread.empty();
+  const bool helper = culprit && tally.examples.front().chain.hops().size() > 1;
   if (helper && tally.cause == key.cause && tally.cause != Cause::kUnknown) {
-    return identity + '\0' + std::to_string(culprit->pid) + '\0' + culprit->thread + '\0' + culprit->call + '\0' +
+    // A thread that was never named has the name of the one that made it.
+    const Thread& launcher = index.trace[tally.examples.front().chain.hops().front().thread];
+    const std::string& name = culprit->thread.empty() ? index.trace[launcher.name] : culprit->thread;
+    return identity + '\0' + std::to_string(culprit->pid) + '\0' + name + '\0' + culprit->call + '\0' +
            culprit->function;
   }
   return identity + ' ' + std::to_string(key.owner) + ' ' + std::to_string(static_cast<int>(key.lead));

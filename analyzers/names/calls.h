@@ -38,7 +38,8 @@ enum class Syscall : uint8_t {
   kSemaphore,  // and futexes, barriers and joins: whoever ends these may leave no call in the trace
   kChildWait,
   kSuspend,  // until a signal arrives
-  kWake,
+  kWake,     // of a condition
+  kPost,     // of a semaphore, or a signal to a thread
   kMemory,
   kIoctl,
   kLoadLibrary,
@@ -50,6 +51,7 @@ Api classify_api(std::string_view name);
 Syscall classify_syscall(std::string_view name);
 
 constexpr bool is_copy(Api api) { return api == Api::kBlockingCopy || api == Api::kAsyncCopy; }
+constexpr bool wakes_thread(Syscall call) { return call == Syscall::kWake || call == Syscall::kPost; }
 constexpr bool waits_for_thread(Syscall call) {
   return call == Syscall::kLock || call == Syscall::kCondition || call == Syscall::kSemaphore;
 }

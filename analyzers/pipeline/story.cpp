@@ -36,18 +36,6 @@ void keep_longest_in_order(std::vector<Item>& items, size_t most) {
   std::sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.start_ns < b.start_ns; });
 }
 
-// The innermost range that covers most of `part`.
-std::string range_around(const Trace& trace, const Thread& thread, const Interval& part) {
-  constexpr ptrdiff_t kLookedBack = 2000;
-  const Ns middle = part.start + part.length() / 2;
-  auto range = std::partition_point(thread.ranges.begin(), thread.ranges.end(),
-                                    [&](const Range& r) { return r.start <= middle; });
-  for (const auto first = range - std::min(kLookedBack, range - thread.ranges.begin()); range != first;) {
-    if (mostly_within(part, *--range)) return trace[range->name];
-  }
-  return "";
-}
-
 // Calls keep their whole length, so that one can see when they began.
 std::vector<GapStory::Activity> activities_of(const IndexedTrace& index, ThreadId id, const Interval& window) {
   const Trace& trace = index.trace;
@@ -62,7 +50,7 @@ std::vector<GapStory::Activity> activities_of(const IndexedTrace& index, ThreadI
   const auto runs = [&](const Interval& part) {
     const std::string function = actor_of(trace, index.names, {id}, part).function;
     add(part, mostly_within(part, thread.scheduling_known) ? "running" : "untraced",
-        function.empty() ? range_around(trace, thread, part) : function);
+        function.empty() ? trace[range_around(thread, part)] : function);
   };
   const auto outside_calls = [&](const Interval& rest) {
     partition(

@@ -43,7 +43,7 @@ std::string headline_verdict(const Report& report) {
     return costly ? "No stalls, but busy is not the same as fast." : "No stalls: this is healthy.";
   std::vector<const Finding*> faults;
   for (const Finding& finding : report.findings) {
-    if (!finding.normal) faults.push_back(&finding);
+    if (is_worth_detail(finding, report)) faults.push_back(&finding);
   }
   if (faults.empty()) return "No stalls: it is all the small costs of launching and waiting.";
   const auto most = [&](Ns lost) { return lost * 2 > report.idle_ns(); };

@@ -88,8 +88,7 @@ class ReportPrinter {
     line(rhythm_text(finding));
     if (!finding.chain.empty()) line(chain_text(finding.chain), kIndent, Ink::kAccent);
     std::string why = finding.cause == "unknown" ? "Lead:" : "Why:";
-    for (size_t i = 0; i < finding.evidence.size() && (everything_ || i < (finding.chain.size() > 1 ? 2 : 1)); ++i)
-      why += " " + finding.evidence[i];
+    for (size_t i = 0; i < finding.evidence.size() && (everything_ || i < 2); ++i) why += " " + finding.evidence[i];
     line(why);
     std::string ruled_out;
     for (const Alternative& other : finding.alternatives) ruled_out += (ruled_out.empty() ? "" : "; ") + other.why_not;

@@ -96,6 +96,12 @@ struct Trace {
   const std::string& operator[](StringId id) const { return strings[id]; }
   std::span<const Frame> operator[](StackId id) const { return stacks[id]; }
 
+  bool fact_mentions(const std::string& key, std::string_view word) const {
+    const auto fact = machine.find(key);
+    const auto* text = fact != machine.end() ? std::get_if<std::string>(&fact->second) : nullptr;
+    return text != nullptr && text->find(word) != std::string::npos;
+  }
+
   const CudaCall* launch_of(const GpuWork& work) const {
     return work.launcher == ThreadId::kNone ? nullptr : &(*this)[work.launcher].cuda_calls[work.launch];
   }

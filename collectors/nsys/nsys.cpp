@@ -30,14 +30,19 @@ namespace {
 
 void note_absent_evidence(const Database& database, Trace& trace) {
   const auto any_thread = [&](auto has) { return std::any_of(trace.threads.begin(), trace.threads.end(), has); };
-  const std::string full =
-      "nsys profile --trace=cuda,nvtx,osrt --sample=process-tree --cpuctxsw=process-tree YOUR_PROGRAM";
+  // On Windows, nsys traces no calls of the operating system.
+  const bool windows = trace.fact_mentions("os", "Windows");
+  const std::string full = std::string("nsys profile --trace=cuda,nvtx") + (windows ? "" : ",osrt") +
+                           " --sample=process-tree --cpuctxsw=process-tree YOUR_PROGRAM";
   auto& how = trace.how_to_record;
   if (!any_thread([](const Thread& t) { return !t.cuda_calls.empty(); })) how[Evidence::kCudaCalls] = full;
-  if (!any_thread([](const Thread& t) { return !t.os_calls.empty(); })) how[Evidence::kOsCalls] = full;
+  if (!windows && !any_thread([](const Thread& t) { return !t.os_calls.empty(); })) how[Evidence::kOsCalls] = full;
   if (!any_thread([](const Thread& t) { return !t.off_cpu.empty(); })) how[Evidence::kScheduling] = full;
-  if (!any_thread([](const Thread& t) { return !t.samples.empty(); })) how[Evidence::kSamples] = full;
-  if (!database.has("OSRT_FILE_ACCESS_EVENTS")) {
+  if (!any_thread([](const Thread& t) { return !t.samples.empty(); })) {
+    how[Evidence::kSamples] = full;
+    trace.sample_period = 0;  // asked for, but denied
+  }
+  if (!windows && !database.has("OSRT_FILE_ACCESS_EVENTS")) {
     how[Evidence::kFilePaths] = "nsys profile --trace=cuda,nvtx,osrt --osrt-file-access=true YOUR_PROGRAM";
   }
 }
@@ -57,6 +62,8 @@ Trace load_nsys_export(Database& database, const LoadOptions& options) {
   nsys::read_overhead(database, ids);
   nsys::read_scheduling(database, ids, builder);
   database.for_each("ThreadNames", {"globalTid", "nameId"}, [&](Row row) {
+    // The table also names threads that did nothing in the trace.
+    if (!ids.has_thread(row[0])) return;
     // A name given through NVTX is not cut to 15 characters, so it wins.
     if (Thread& thread = ids.thread(row[0]); thread.name == StringId::kEmpty) thread.name = ids.string(row[1]);
   });

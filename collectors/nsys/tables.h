@@ -20,6 +20,7 @@ class Ids {
   StringId string(int64_t id) const;
   const std::string& text(int64_t id) const { return builder_.trace()[string(id)]; }
   Thread& thread(int64_t global_id);
+  bool has_thread(int64_t global_id) const { return threads_.contains(global_id); }
 
  private:
   TraceBuilder& builder_;
