@@ -1,0 +1,100 @@
+#include "analyzers/observations/spinning.h"
+
+#include "analyzers/blame/timeline.h"
+#include "collectors/support/statistics.h"
+
+namespace gapscope {
+namespace {
+
+// Nothing if the trace cannot tell spinning from sleeping.
+std::optional<Ns> cpu_time_in(const Thread& thread, const Names& names, const Interval& wait) {
+  if (mostly_within(wait, thread.scheduling_known)) return time_on_cpu(thread, wait);
+  if (!mostly_within(wait, thread.os_calls_known)) return std::nullopt;
+  Ns cpu = wait.length();
+  for (const OsCall& call : overlapping(thread.os_calls, wait)) {
+    cpu -= names[call] == Syscall::kYield ? 0 : overlap(call, wait);
+  }
+  return cpu;
+}
+
+bool makes_call(const Thread& thread, const Names& names, const Interval& wait, Syscall kind) {
+  const auto calls = overlapping(thread.os_calls, wait);
+  return std::any_of(calls.begin(), calls.end(), [&](const OsCall& call) { return names[call] == kind; });
+}
+
+void add_wait(Spinning& spinning, std::map<StringId, Ns>& by_call, const Thread& thread, const Names& names,
+              const CudaCall& call, const Interval& wait) {
+  const auto cpu = cpu_time_in(thread, names, wait);
+  if (!cpu) return;
+  if (*cpu * 2 >= wait.length()) {
+    spinning.cpu += *cpu;
+    spinning.waits += names[call] == Api::kQuery ? 0 : 1;
+    spinning.last_spin = wait.start;
+    spinning.yields = spinning.yields || makes_call(thread, names, wait, Syscall::kYield);
+    by_call[call.name] += *cpu;
+  } else if (makes_call(thread, names, wait, Syscall::kSemaphore)) {  // and was not merely preempted
+    ++spinning.sleeps;
+    spinning.first_sleep = std::min(spinning.first_sleep, wait.start);
+  }
+}
+
+// nsys leaves cudaStreamQuery out by default, so a loop around it shows only in the samples' stacks.
+void add_sampled_polling(Spinning& spinning, const Trace& trace, const Thread& thread,
+                         const std::vector<Interval>& span) {
+  constexpr size_t kUnwoundDepth = 3;  // most samples have only their innermost frame
+  std::map<StackId, int64_t> stacks;
+  Ns between_calls = 0;
+  int64_t stretches = 0;
+  for (const Interval& piece : span) {
+    partition(
+        thread.cuda_calls, piece, [](const CudaCall&, const Interval&) {},
+        [&](const Interval& between) {
+          if (between.length() < kBrief / 2) return;
+          between_calls += time_on_cpu(thread, between);
+          ++stretches;
+          for (const Sample& sample : samples_in(thread, between)) ++stacks[sample.stack];
+        });
+  }
+  int64_t unwound = 0;
+  std::map<StringId, int64_t> queries;
+  for (const auto& [stack, count] : stacks) {
+    const auto frames = trace[stack];
+    if (frames.size() < kUnwoundDepth) continue;
+    unwound += count;
+    const auto query = std::find_if(frames.rbegin(), frames.rend(), [&](const Frame& frame) {
+      return classify_api(trace[frame.symbol]) == Api::kQuery;
+    });
+    if (query != frames.rend()) queries[query->symbol] += count;
+  }
+  const auto [query, count] = heaviest(queries);
+  if (count < 5 || count * 2 < unwound) return;
+  const auto cpu =
+      static_cast<Ns>(static_cast<double>(between_calls) * static_cast<double>(count) / static_cast<double>(unwound));
+  spinning.cpu += cpu;
+  spinning.waits += stretches;
+  spinning.by_call[trace[query]] += cpu;
+}
+
+}  // namespace
+
+Spinning spinning_of(const Trace& trace, const Names& names, const Thread& thread, const std::vector<Interval>& span) {
+  Spinning spinning;
+  std::map<StringId, Ns> by_call;
+  for (const Interval& piece : span) {
+    const CudaCall* last_query = nullptr;
+    for (const CudaCall& call : overlapping(thread.cuda_calls, piece)) {
+      const Api api = names[call];
+      const bool polls = api == Api::kQuery && last_query != nullptr && call.start - last_query->end < kBrief / 5;
+      const Interval wait = intersect({polls ? last_query->end : call.start, call.end}, piece);
+      if (api == Api::kQuery && !polls) ++spinning.waits;
+      last_query = api == Api::kQuery ? &call : nullptr;
+      const bool blocks = (api == Api::kSync || api == Api::kBlockingCopy) && wait.length() >= kBrief / 2;
+      if (blocks || polls) add_wait(spinning, by_call, thread, names, call, wait);
+    }
+  }
+  for (const auto& [call, cpu] : by_call) spinning.by_call[trace[call]] = cpu;
+  if (!thread.cuda_calls.empty() && !thread.samples.empty()) add_sampled_polling(spinning, trace, thread, span);
+  return spinning;
+}
+
+}  // namespace gapscope

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "analyzers/names/names.h"
+
+namespace gapscope {
+
+// How one thread waits for the GPU.
+struct Spinning {
+  Ns cpu = 0;
+  int64_t waits = 0;
+  std::map<std::string, Ns> by_call;
+  Ns last_spin = -kForever;
+  // Its waits that slept instead.
+  int64_t sleeps = 0;
+  Ns first_sleep = kForever;
+  bool yields = false;  // it calls sched_yield as it spins
+};
+
+Spinning spinning_of(const Trace& trace, const Names& names, const Thread& thread, const std::vector<Interval>& span);
+
+}  // namespace gapscope
