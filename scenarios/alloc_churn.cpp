@@ -2,13 +2,14 @@
 // kernel's driver; a pool keeps them mapped.
 #include <limits>
 
+#include "scenarios/harness/in_flight.h"
 #include "scenarios/harness/step_loop.h"
 #include "scenarios/harness/workload.h"
 
 namespace gapscope::scenario {
 namespace {
 
-// By default a pool hands its memory back at every sync, which is no better than cudaFree.
+// By default a pool hands its unused memory back at every sync.
 void keep_pool_memory() {
   cudaMemPool_t pool = nullptr;
   gpu::check(cudaDeviceGetDefaultMemPool(&pool, 0));
@@ -19,15 +20,15 @@ void keep_pool_memory() {
 void step_with_malloc(const Workload& work, size_t bytes) {
   const auto scratch = gpu::device_array<uint32_t>(bytes / sizeof(uint32_t));
   work.launch(scratch.get());
-  gpu::wait_for(work.stream());
+  gpu::wait_for(work.stream());  // before the memory is freed
 }
 
+// The memory is freed in the stream's order, so the host need not wait for the kernel.
 void step_with_pool(const Workload& work, size_t bytes) {
   void* scratch = nullptr;
   gpu::check(cudaMallocAsync(&scratch, bytes, work.stream().get()));
   work.launch(static_cast<uint32_t*>(scratch));
   gpu::check(cudaFreeAsync(scratch, work.stream().get()));
-  gpu::wait_for(work.stream());
 }
 
 Figures run_alloc_churn(const Settings& settings) {
@@ -39,9 +40,13 @@ Figures run_alloc_churn(const Settings& settings) {
     gpu::check(cudaFreeAsync(first, nullptr));
     gpu::check(cudaDeviceSynchronize());
   }
+  InFlight in_flight(2);
   const Workload work(settings.number("kernel-us"));
-  const auto step = settings.variant == "malloc" ? step_with_malloc : step_with_pool;
-  const Timing timing = run_steps(settings.seconds, [&](size_t) { step(work, bytes); });
+  const Timing timing = run_steps(settings.seconds, [&](size_t) {
+    if (settings.variant == "malloc") return step_with_malloc(work, bytes);
+    step_with_pool(work, bytes);
+    in_flight.end_step(work.stream());
+  });
   work.verify(timing.step_ns.size());
   return timing.figures();
 }
@@ -51,9 +56,7 @@ Figures run_alloc_churn(const Settings& settings) {
 Scenario alloc_churn() {
   return {"alloc-churn",
           "Device memory is allocated and freed in every step.",
-          {{"malloc", "cudaMalloc and cudaFree"},
-           {"default-pool", "cudaMallocAsync, with a pool that empties at each sync"},
-           {"pool", "cudaMallocAsync, with a pool that keeps its memory"}},
+          {{"malloc", "cudaMalloc and cudaFree"}, {"pool", "cudaMallocAsync, with a pool that keeps its memory"}},
           "pool",
           0.5,
           {{"scratch-mib", "64", "memory for each step", 1, 16'384},
