@@ -21,7 +21,6 @@ Figures run_cpu_contention(const Settings& settings) {
   const bool apart = settings.variant == "own-core";
   if (apart && cpus.size() < 2) throw std::runtime_error("the fix needs two CPUs, and this process may use only one");
 
-  nvtx::name_this_thread("pipeline");
   gpu::check(cudaFree(nullptr));  // starts the driver's threads, before they could inherit one core
   const std::jthread worker(crunch_numbers, apart ? cpus.front() : cpus.back());
   machine::run_on({cpus.back()});

@@ -107,7 +107,6 @@ class Writer {
 };
 
 static Figures run_file_flush(const Settings& settings) {
-  nvtx::name_this_thread("pipeline");
   const size_t batch = settings.number("batch");
   const int64_t kernel_ns = settings.number("kernel-us") * int64_t{1000} * static_cast<int64_t>(batch);
   const auto stream = gpu::make_stream();

@@ -126,7 +126,6 @@ class Runtime {
 };
 
 Figures run_gc_pause(const Settings& settings) {
-  nvtx::name_this_thread("pipeline");
   const int kernel_us = settings.number("kernel-us");
   // Enough queued work outlasts a pause.
   const size_t steps_in_pause = settings.number("pause-ms") * 1000 / kernel_us;

@@ -37,6 +37,7 @@ Figures Timing::figures(const Figures& more) const {
 Timing run_steps(double seconds, const std::function<void(size_t)>& step) {
   end_loop_on(SIGINT);
   end_loop_on(SIGTERM);
+  nvtx::name_this_thread("pipeline");
   Timing timing;
   timing.step_ns.reserve(1 << 20);
   const nvtx::Range whole("run");
