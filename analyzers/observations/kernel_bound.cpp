@@ -96,6 +96,7 @@ std::optional<Observation> find_kernel_bound(const Trace& trace, const DeviceGap
         "Of their peaks, ncu finds compute at {:.0f}%, memory at {:.0f}% and the busiest atomic unit at {:.0f}%.",
         profile->compute, profile->memory, profile->busiest_atomic_unit));
     observation.fix = advice_from(*profile);
+    observation.figures.erase("command");
     // The more exact observation then has the headline.
     observation.headline = observation.headline && !is_contended(*profile);
   }
