@@ -72,6 +72,9 @@ bool sleeps_in_sync(const Trace& trace, const Tally& tally) {
 }
 
 std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally, const Finding& finding) {
+  if (tally.cause == Cause::kLaunchLatency && !finding.normal) {
+    return "Make the pieces of work fewer and longer: batch them, fuse the kernels, or put them in a CUDA graph.";
+  }
   if (!finding.culprit) return std::nullopt;
   if (auto fix = holder_fix(finding, tally.cause)) return fix;
   const Actor& culprit = *finding.culprit;

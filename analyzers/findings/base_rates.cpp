@@ -141,8 +141,7 @@ std::optional<std::string> call_base_rate(const IndexedTrace& index, const Tally
   count(index.trace[id].os_calls);
   count(index.trace[id].cuda_calls);
   if (calls < 2) return std::nullopt;
-  return fmt::format("Of that thread's {} {} calls of {} or more, {} left the GPU idle.", calls, index.trace[name],
-                     duration_text(slow, 2), in_gaps);
+  return fmt::format("The GPU went idle in {} of this thread's {} slow {} calls.", in_gaps, calls, index.trace[name]);
 }
 
 std::optional<std::string> counter_base_rate(const Counter& counter, const std::vector<Interval>& gaps) {

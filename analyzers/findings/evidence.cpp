@@ -17,6 +17,8 @@ std::string name_of_thread(const Trace& trace, ThreadId thread) {
   return thread_text(actor_of(trace, thread));
 }
 
+bool is_all_one_call(const Tally& tally) { return heaviest(tally.by_call).second * 20 >= tally.lost * 19; }
+
 // How the waiter is tied to the culprit.
 std::string link_sentence(const Trace& trace, const Tally& tally) {
   const Slice& typical = typical_example(tally);
@@ -42,7 +44,8 @@ std::string link_sentence(const Trace& trace, const Tally& tally) {
     default:
       if (hops.back().call == StringId::kEmpty)
         return fmt::format("{} ends within {} of {} finishing, {}.", wait, lag, culprit, how_often);
-      return fmt::format("{} ends within {} of the holder's last call returning, {}.", wait, lag, how_often);
+      return fmt::format("{} ends within {} of {} returning, {}.", wait, lag,
+                         is_all_one_call(tally) ? trace[hops.back().call] : "the holder's last call", how_often);
   }
 }
 
@@ -193,7 +196,8 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
 
 std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally, const Finding& finding) {
   const std::string link = link_sentence(index.trace, tally);
-  const std::string basis = basis_sentence(index, tally);
+  const bool chain_says_it = !link.empty() && tally.main_basis() == Basis::kInCall && is_all_one_call(tally);
+  const std::string basis = chain_says_it ? "" : basis_sentence(index, tally);
   // For a plain holder the wake edge is the proof; for the rest, what was seen is.
   const bool link_leads = tally.main_basis() == Basis::kInCall || tally.main_basis() == Basis::kSamples;
   std::vector<std::string> sentences = {link_leads ? link : basis, link_leads ? basis : link};

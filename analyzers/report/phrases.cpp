@@ -9,6 +9,13 @@
 namespace gapscope {
 namespace {
 
+// The class and the function say enough.
+std::string without_namespaces(const std::string& function) {
+  const size_t last = function.rfind("::");
+  const size_t before = last == std::string::npos || last == 0 ? std::string::npos : function.rfind("::", last - 1);
+  return before == std::string::npos ? function : function.substr(before + 2);
+}
+
 std::string cadence_text(const Cadence& cadence) {
   if (cadence.tick_ns) return fmt::format("each ending on the scheduler's {} tick", duration_text(*cadence.tick_ns, 2));
   const std::string period = cadence.period_ns ? "every " + duration_text(*cadence.period_ns, 4) : "";
@@ -96,7 +103,8 @@ std::string actor_text(const Actor& actor) {
   if (!actor.path.empty()) text += " on " + actor.path;
   if (!actor.function.empty()) {
     const bool plain_name = actor.function.find_first_of(" (") == std::string::npos;
-    text += (actor.call.empty() ? " in " : ", from ") + shortened(actor.function, 80) + (plain_name ? "()" : "");
+    text += (actor.call.empty() ? " in " : ", from ") +
+            shortened(plain_name ? without_namespaces(actor.function) : actor.function, 80) + (plain_name ? "()" : "");
   }
   if (!actor.location.empty()) text += " at " + actor.location;
   return text;
