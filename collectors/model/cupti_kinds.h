@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "collectors/model/events.h"
 
@@ -40,5 +41,16 @@ class CopyDescriber {
   std::array<StringId, 4> copies_;
   StringId migration_;
 };
+
+// Overhead tables mix the profiler's costs with the program's own. Returns nothing for rows that explain no gap.
+inline std::optional<PauseKind> kind_of_overhead(std::string_view name) {
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  // "Unknown" is a kind that is newer than the profiler, such as lazy loading.
+  if (name == "Unknown" || has("Command Buffer Full") || has("Command buffer full")) return std::nullopt;
+  if (has("Module Loading") || has("Function Loading")) return PauseKind::kModuleLoad;
+  if (has("Compiler") || has("JIT")) return PauseKind::kJitCompile;
+  const bool library = name.starts_with("dlopen") || name.starts_with("dlclose");
+  return library && !has("ToolsInjection") && !has("cupti") ? PauseKind::kModuleLoad : PauseKind::kProfiler;
+}
 
 }  // namespace gapscope

@@ -91,4 +91,17 @@ struct Pause : Interval {
   ThreadId actor = ThreadId::kNone;  // the thread that made it, if not the one that suffered it
 };
 
+// What the program itself says it was doing, in a log beside the trace.
+struct LoggedEvent : Interval {
+  StringId name{};
+  StringId cause{};                   // a cause's id, if the log gives one
+  ThreadId thread = ThreadId::kNone;  // if the log gives one
+};
+
+// The communicator in which the collective kernel at this time and on this stream ran.
+struct Membership : Interval {
+  StreamId stream{};
+  StringId group{};  // the same text on all its ranks
+};
+
 }  // namespace gapscope

@@ -84,7 +84,13 @@ struct Trace {
   std::vector<Process> processes;  // by pid
   std::vector<Thread> threads;
   std::vector<Counter> counters;
-  Ns sample_period = 0;  // of CPU time; 0 if there was no sampling
+  std::vector<LoggedEvent> logged_events;  // in no order
+  Ns sample_period = 0;                    // of CPU time; 0 if there was no sampling
+
+  // Where the source knows the process's place in a distributed job.
+  std::optional<int64_t> rank;
+  std::optional<int64_t> world_size;
+  std::vector<Membership> memberships;  // in no order
 
   Facts machine;
   std::vector<std::string> warnings;  // sentences about lost or doubtful data

@@ -1,23 +1,11 @@
 // NVTX ranges, and the pauses that nsys states: the GIL, lazy loading and its own overhead.
-#include <optional>
-
+#include "collectors/model/cupti_kinds.h"
 #include "collectors/nsys/tables.h"
 
 namespace gapscope::nsys {
 namespace {
 
 enum NvtxType { kThreadName = 39, kPushPop = 59, kStartEnd = 60, kImportedPushPop = 70, kImportedStartEnd = 71 };
-
-// Overhead tables mix the profiler's costs with the program's own. Returns nothing for rows that explain no gap.
-std::optional<PauseKind> kind_of_overhead(std::string_view name) {
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
-  // "Unknown" is a kind that is newer than this nsys, such as lazy loading.
-  if (name == "Unknown" || has("Command Buffer Full") || has("Command buffer full")) return std::nullopt;
-  if (has("Module Loading") || has("Function Loading")) return PauseKind::kModuleLoad;
-  if (has("Compiler") || has("JIT")) return PauseKind::kJitCompile;
-  const bool library = name.starts_with("dlopen") || name.starts_with("dlclose");
-  return library && !has("ToolsInjection") && !has("cupti") ? PauseKind::kModuleLoad : PauseKind::kProfiler;
-}
 
 }  // namespace
 

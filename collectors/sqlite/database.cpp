@@ -126,7 +126,8 @@ void Database::for_each(const std::string& table, const std::vector<Column>& col
   std::string arguments;
   for (const Column& column : columns) {
     arguments += arguments.empty() ? "" : ", ";
-    arguments += present.contains(column.name) ? fmt::format("[{}]", column.name) : "NULL";
+    arguments +=
+        present.contains(column.name) ? fmt::format("{}([{}])", column.is_blob ? "hex" : "", column.name) : "NULL";
   }
   int64_t first = 0;
   int64_t last = -1;

@@ -21,11 +21,19 @@ struct Column {
   Column(const char* column_name) : name(column_name) {}  // implicit, so that lists of columns stay short
   const char* name;
   bool is_text = false;
+  bool is_blob = false;
 };
 
 inline Column text_column(const char* name) {
   Column column(name);
   column.is_text = true;
+  return column;
+}
+
+// Reads as text, two hexadecimal digits a byte.
+inline Column blob_column(const char* name) {
+  Column column = text_column(name);
+  column.is_blob = true;
   return column;
 }
 
