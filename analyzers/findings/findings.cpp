@@ -66,6 +66,19 @@ bool can_be_fixed(Cause cause) {
   return cause != Cause::kProfilerOverhead && cause != Cause::kMissingRecords && cause != Cause::kUnknown;
 }
 
+// Without its waits a thread must still make its launches, so it saves at most the share of the span that it waited.
+double most_saved(const IndexedTrace& index, const Tally& tally, const DeviceGaps& device) {
+  if (tally.cause != Cause::kSyncRoundtrip || tally.main_thread() == ThreadId::kNone) return 1;
+  Ns waiting = 0;
+  for (const CudaCall& call : index.trace[tally.main_thread()].cuda_calls) {
+    const Api api = index.names[call];
+    if (api == Api::kSync || api == Api::kBlockingCopy) waiting += covered(device.span, call);
+  }
+  // It also waits in polls and in launches that block, which show as calls of other kinds or not at all.
+  const bool all_seen = waiting >= device.span_ns - device.idle_ns;
+  return all_seen ? share_of(waiting, device.span_ns) : 1;
+}
+
 }  // namespace
 
 Finding describe(const IndexedTrace& index, const Tally& tally, const std::vector<DeviceGaps>& devices,
@@ -80,7 +93,8 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
   finding.lost_ns = tally.lost;
   finding.gap_count = std::ssize(tally.shares);
   finding.confidence = name_of(confidence_of(tally));
-  finding.normal = is_routine(tally.cause) && tally.lost * 50 < span;
+  // Short steps of copy, kernel and copy have a few percent of the device's own latency, with nothing to fix.
+  finding.normal = is_routine(tally.cause) && tally.lost * (tally.cause == Cause::kLaunchLatency ? 10 : 50) < span;
   finding.culprit = culprit_of(index, tally);
   finding.chain = chain_of(index, typical_example(tally));
   if (finding.culprit && finding.chain.empty()) finding.chain.emplace_back();
@@ -96,8 +110,10 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
     finding.alternatives = alternatives_to(index, tally, devices[device]);
   }
   finding.fix = fix_for(index, tally, finding);
-  if (can_be_fixed(tally.cause) && !finding.normal && tally.lost < span)
-    finding.expected_gain = share_of(tally.lost, span - tally.lost);
+  if (can_be_fixed(tally.cause) && !finding.normal && tally.lost < span) {
+    const double saved = std::min(share_of(tally.lost, span), most_saved(index, tally, devices[device]));
+    finding.expected_gain = saved / (1 - saved);
+  }
   return finding;
 }
 
