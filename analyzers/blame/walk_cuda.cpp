@@ -9,6 +9,8 @@ namespace {
 
 // A launch takes 2 to 20 µs, and under a profiler now and then 100.
 constexpr Ns kSlowCall = 300 * kUs;
+// An allocation this quick came from a pool, and is one more short call of its loop.
+constexpr Ns kPooledAlloc = 15 * kUs;
 
 std::optional<Cause> own_cause_of(Api api) {
   switch (api) {
@@ -63,6 +65,8 @@ void HostWalk::in_driver(const CudaCall& call, const Interval& part) const {
     if (part.length() >= kWakeLatency) in_late_sync(call, part);
   } else if (part.length() >= kSlowCall) {
     in_slow_call(call, part);
+  } else if (api == Api::kAlloc && call.length() < kPooledAlloc) {
+    return;
   } else if (const auto cause = own_cause_of(api)) {
     emit(part, *cause, Basis::kInCall, Confidence::kHigh, hop(call));
   }
