@@ -5,6 +5,8 @@
 #include "analyzers/cli/progress.h"
 #include "analyzers/cli/report_formats.h"
 #include "analyzers/pipeline/analyze.h"
+#include "analyzers/probe/add_probe.h"
+#include "analyzers/probe/probe_report.h"
 #include "collectors/load/load.h"
 #include "collectors/support/parallel.h"
 
@@ -25,6 +27,8 @@ void declare_options(CommandOptions& options) {
   add("device", value_named<int64_t>("N"), "only this CUDA device");
   add("min-gap", value_named("TIME")->default_value("1ms"),
       "list and number the gaps from this length; findings count all");
+  add("machine", value_named("FILE"), "add the facts in this JSON from 'gapscope probe', which an nsys trace lacks");
+  add("ncu", value_named("FILE"), "read kernels' counters from this CSV; the report gives the ncu command");
   add("nsys", value_named("PATH"), "the nsys that exports a .nsys-rep, if it is not found");
   add("jobs,j", value_named<int>("N"), "threads to use; by default one for each CPU, up to 16");
 }
@@ -41,6 +45,7 @@ AnalysisOptions analysis_options(const CommandOptions& options) {
   const int jobs = options.get<int>("jobs").value_or(std::min(16U, available_cpus()));
   if (jobs < 1 || jobs > 256) options.fail("--jobs takes 1 to 256");
   analysis.jobs = jobs;
+  if (const auto csv = options.get<std::string>("ncu")) analysis.kernel_profiles = read_kernel_profiles(*csv);
   return analysis;
 }
 
@@ -59,13 +64,17 @@ int run_analyze(const Arguments& arguments) {
   const std::filesystem::path file = options.operands().front();
   const ReportFormat& format = choose_report_format(options);
   const AnalysisOptions analysis = analysis_options(options);
-  const Output output(options.get<std::string>("output"), options.operands());
+  const auto probe_file = options.get<std::string>("machine");
+  const machine::Probe probe = probe_file ? read_probe(*probe_file) : machine::Probe{};
+  std::vector<std::string> inputs = options.operands();
+  for (const char* option : {"machine", "ncu"}) inputs.push_back(options.get<std::string>(option).value_or(""));
+  const Output output(options.get<std::string>("output"), inputs);
 
   Report report;
   {
     Progress progress;
-    const Trace trace =
-        load_trace(file, {analysis.jobs, options.get<std::string>("nsys").value_or(""), std::ref(progress)});
+    Trace trace = load_trace(file, {analysis.jobs, options.get<std::string>("nsys").value_or(""), std::ref(progress)});
+    add_probe(trace, probe);
     progress("Following the gaps", 1);
     report = analyze(trace, analysis);
   }

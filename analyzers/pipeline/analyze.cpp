@@ -106,7 +106,7 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   parallel_for(tallies.size(), options.jobs,
                [&](size_t i) { report.findings[i] = describe(index, tallies[i], devices, steps); });
   report.missing_evidence = missing_evidence_for(trace, tallies, report);
-  report.observations = observe(trace, names, devices);
+  report.observations = observe(trace, names, devices, options.kernel_profiles);
 
   const GapList list(index, devices, tallies, options.min_gap, options.jobs);
   report.gaps = list.gaps();

@@ -4,6 +4,7 @@
 
 #include "analyzers/gaps/gaps.h"
 #include "analyzers/report/report.h"
+#include "collectors/ncu/kernel_profile.h"
 
 namespace gapscope {
 
@@ -14,6 +15,7 @@ struct AnalysisOptions {
   size_t longest_stories = 0;    // and this many of the longest, taking turns among the findings
   size_t overview_bins = 200;    // for each device
   unsigned jobs = 1;
+  std::vector<KernelProfile> kernel_profiles;
 };
 
 // The whole way from a trace to its report. Throws UserError if the options ask for what the trace does not have.

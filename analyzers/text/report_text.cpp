@@ -115,7 +115,12 @@ class ReportPrinter {
     std::string why = "Why:";
     for (const std::string& sentence : observation.evidence) why += " " + sentence;
     if (!observation.evidence.empty()) line(why);
-    line("Fix: " + observation.fix, kIndent, Ink::kGood);
+    // A fix may end in a command, which stays on one line so that it can be copied.
+    const auto figure = observation.figures.find("command");
+    const auto* command = figure == observation.figures.end() ? nullptr : std::get_if<std::string>(&figure->second);
+    line("Fix: " + observation.fix.substr(0, command != nullptr ? observation.fix.find(*command) : std::string::npos),
+         kIndent, Ink::kGood);
+    if (command != nullptr) text_ += "     " + style_.paint(*command, Ink::kAccent) + "\n";
     if (observation.expected_gain) line("Expected gain: " + gain_text(*observation.expected_gain) + ".");
     line("More: gapscope explain " + observation.kind, kIndent, Ink::kDim);
     blank_line();
