@@ -38,15 +38,6 @@ const std::vector<FactLine> kFactLines = {
      {"{file_system}", "{disk_name}", "{disk_model}", "rotational flag {disk_rotational}", "cache {disk_write_cache}"}},
 };
 
-std::string fact_text(std::string_view key, const machine::Fact& fact) {
-  if (const auto* flag = std::get_if<bool>(&fact)) return *flag ? "on" : "off";
-  if (const auto* number = std::get_if<int64_t>(&fact)) {
-    if (key.ends_with("_ns")) return duration_text(*number);
-    if (key.ends_with("_bytes")) return bytes_text(static_cast<double>(*number));
-  }
-  return std::visit([](const auto& value) { return fmt::to_string(value); }, fact);
-}
-
 std::optional<std::string> filled_in(std::string_view phrase, const machine::Facts& facts) {
   const size_t open = phrase.find('{');
   if (open == std::string_view::npos) return std::string(phrase);
@@ -58,10 +49,7 @@ std::optional<std::string> filled_in(std::string_view phrase, const machine::Fac
 }
 
 std::string measurement_row(const machine::Measurement& measurement) {
-  const auto text = [&](double value) {
-    return measurement.unit == machine::Unit::kNanoseconds ? duration_text(std::llround(value))
-                                                           : bytes_text(value) + "/s";
-  };
+  const auto text = [&](double value) { return measured_text(measurement.unit, value); };
   const machine::Spread& spread = measurement.spread;
   const double worst = measurement.unit == machine::Unit::kNanoseconds ? spread.max : spread.min;
   return fmt::format("{:<48}{:>11}{:>11}{:>11}{:>11}{:>9}", measurement.what, text(spread.median), text(spread.p10),
@@ -69,6 +57,19 @@ std::string measurement_row(const machine::Measurement& measurement) {
 }
 
 }  // namespace
+
+std::string fact_text(std::string_view key, const machine::Fact& fact) {
+  if (const auto* flag = std::get_if<bool>(&fact)) return *flag ? "on" : "off";
+  if (const auto* number = std::get_if<int64_t>(&fact)) {
+    if (key.ends_with("_ns")) return duration_text(*number);
+    if (key.ends_with("_bytes")) return bytes_text(static_cast<double>(*number));
+  }
+  return std::visit([](const auto& value) { return fmt::to_string(value); }, fact);
+}
+
+std::string measured_text(machine::Unit unit, double value) {
+  return unit == machine::Unit::kNanoseconds ? duration_text(std::llround(value)) : bytes_text(value) + "/s";
+}
 
 void write_probe_text(std::ostream& out, const machine::Probe& probe, const TerminalStyle& style) {
   constexpr size_t kHeadingWidth = 11;
