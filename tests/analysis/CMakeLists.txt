@@ -1,0 +1,1 @@
+gapscope_test(analysis_tests gapscope_pipeline gapscope_json gapscope_text)

@@ -1,0 +1,1 @@
+gapscope_test(nsys_tests gapscope_load)

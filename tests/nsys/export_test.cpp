@@ -1,0 +1,150 @@
+#include <sqlite3.h>
+
+#include <catch2/catch.hpp>
+
+#include "collectors/load/load.h"
+#include "tests/support/scratch.h"
+
+namespace gapscope::testing {
+namespace {
+
+// Thread 7 of process 5, with high bits set as nsys sets them.
+constexpr const char* kPrelude = R"(
+  CREATE TABLE StringIds(id INTEGER PRIMARY KEY, value TEXT);
+  INSERT INTO StringIds VALUES (0, 'cudaLaunchKernel_ptsz_v7000'), (1, 'saxpy'), (2, 'write'), (3, '/lib/libc.so.6'),
+    (4, '0x7f00'), (900, 'save()'), (901, 'Lazy Function Loading'), (902, 'dlopen(libcupti.so)'), (903, 'Unknown');
+  CREATE VIEW ids AS SELECT (1 << 48) + (5 << 24) AS pid, (1 << 48) + (5 << 24) + 7 AS tid;
+  CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(start, end, deviceId, streamId, correlationId, globalPid, shortName, novelty);
+  INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL SELECT -50, 20, 0, 7, 1, pid, 1, 'x' FROM ids;
+)";
+
+std::string export_with(const Scratch& scratch, const std::string& sql, const std::string& name = "trace.sqlite") {
+  sqlite3* database = nullptr;
+  sqlite3_open(scratch.path(name).c_str(), &database);
+  const int status =
+      sqlite3_exec(database, ("BEGIN;" + (kPrelude + sql) + ";COMMIT").c_str(), nullptr, nullptr, nullptr);
+  INFO(sqlite3_errmsg(database));
+  CHECK(status == SQLITE_OK);
+  sqlite3_close(database);
+  return scratch.path(name);
+}
+
+Trace loaded(const std::string& sql, unsigned jobs = 1) {
+  const Scratch scratch;
+  return load_trace(export_with(scratch, sql), {jobs});
+}
+
+}  // namespace
+
+TEST_CASE("an export needs few tables, and may have unknown columns and negative times") {
+  const Trace trace = loaded(R"(
+    CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME AS SELECT -90 start, -60 end, tid globalTid, 1 correlationId, 0 nameId FROM ids)");
+  const GpuWork& kernel = trace.devices.at(0).work.at(0);
+  CHECK(kernel.start == -50);
+  CHECK(trace[kernel.name] == "saxpy");
+  CHECK(trace[trace.launch_of(kernel)->name] == "cudaLaunchKernel");
+  CHECK(trace[kernel.launcher].pid == 5);
+  CHECK(trace[kernel.launcher].tid == 7);
+  CHECK_THAT(trace.how_to_record.at(Evidence::kOsCalls), Catch::Contains("osrt"));
+}
+
+TEST_CASE("graphs and migrations are GPU work") {
+  const Trace trace = loaded(R"(
+    CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE AS SELECT 30 start, 40 end, 0 deviceId, pid globalPid, 2 graphId FROM ids;
+    CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY(start, end, deviceId, bytes, copyKind, srcKind, dstKind);
+    INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (70, 80, 0, 4096, 11, NULL, NULL), (50, 60, 0, 8, 1, 0, 2))");
+  const auto& work = trace.devices.at(0).work;
+  CHECK(work.at(1).kind == WorkKind::kGraph);
+  CHECK(work.at(2).direction == Direction::kToDevice);
+  CHECK(work.at(2).pageable);
+  CHECK(work.at(3).kind == WorkKind::kMigration);
+  CHECK_FALSE(work.at(3).pageable);
+}
+
+TEST_CASE("libc calls get their stacks and paths") {
+  const Trace trace = loaded(R"(
+    CREATE TABLE OSRT_API AS SELECT 100 start, 200 end, tid globalTid, 2 nameId, 9 callchainId FROM ids
+      UNION SELECT 90, 90, tid, 2, 0 FROM ids;
+    CREATE TABLE OSRT_CALLCHAINS(id, stackDepth, symbol, module);
+    INSERT INTO OSRT_CALLCHAINS VALUES (9, 1, 900, 1), (9, 0, 4, 3);
+    CREATE TABLE OSRT_FILE_ACCESS_DESCRIPTORS AS SELECT 3 fileAccessId, 5 processId, '/data/out' filePath;
+    CREATE TABLE OSRT_FILE_ACCESS_EVENTS AS SELECT 3 fileAccessId, 7 threadId, 100 startedAt, 200 endedAt)");
+  REQUIRE(trace.threads.at(0).os_calls.size() == 1);
+  const OsCall& call = trace.threads[0].os_calls[0];
+  CHECK(trace[call.path] == "/data/out");
+  CHECK(trace[call.stack][0].symbol == StringId::kEmpty);
+  CHECK(trace[trace[call.stack][1].symbol] == "save()");
+}
+
+TEST_CASE("switches pair up, in whatever order they are stored") {
+  const Trace trace = loaded(R"(
+    CREATE TABLE SCHED_EVENTS(start, cpu, isSchedIn, globalTid);
+    INSERT INTO SCHED_EVENTS SELECT column1, column2, column3, tid FROM (VALUES (30, 4, 1), (10, 2, 1), (20, 2, 0)), ids)");
+  const OffCpu* off = event_at(trace.threads.at(0).off_cpu, 25);
+  REQUIRE(off != nullptr);
+  CHECK(*off == Interval{20, 30});
+  CHECK(off->cpu_left == 2);
+  CHECK(off->cpu_resumed == 4);
+}
+
+TEST_CASE("overhead rows are the profiler's, the program's, or nobody's") {
+  const Trace trace = loaded(R"(
+    CREATE TABLE PROFILER_OVERHEAD AS SELECT column1 start, column1 + 1 end, tid globalTid, column1 nameId
+      FROM (VALUES (901), (902), (903)), ids)");
+  const auto& pauses = trace.threads.at(0).pauses;
+  REQUIRE(pauses.size() == 2);
+  CHECK(pauses[0].kind == PauseKind::kModuleLoad);
+  CHECK(pauses[1].kind == PauseKind::kProfiler);
+}
+
+TEST_CASE("a GPU is named by its CUDA number, not by its row") {
+  const Trace trace = loaded(R"(
+    CREATE TABLE TARGET_INFO_GPU(id, cuDevice, name, smCount);
+    INSERT INTO TARGET_INFO_GPU VALUES (0, 1, 'second', 80), (1, 0, 'integrated', 0), (2, 0, 'first', 132))");
+  CHECK(trace.devices.at(0).name == "first");
+}
+
+TEST_CASE("processes that each call another GPU 0 get different devices") {
+  const Trace trace = loaded(R"(
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (0, 9, 0, 7, 1, 6 << 24, 1, NULL);
+    CREATE TABLE TARGET_INFO_CUDA_DEVICE(gpuId, cudaId, pid);
+    INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (2, 0, 5), (3, 0, 6))");
+  CHECK(trace.devices.size() == 2);
+}
+
+TEST_CASE("the environment never reaches the trace's facts") {
+  const Trace trace = loaded(R"(
+    CREATE TABLE TARGET_INFO_SYSTEM_ENV(name, value);
+    INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('DeviceEnvironment', 'TOKEN=secret'), ('CpuCores', '16'))");
+  CHECK(trace.machine == Facts{{"cpu_count", int64_t{16}}});
+}
+
+TEST_CASE("long tables with sparse row ids are read whole, on any number of threads") {
+  const Trace trace = loaded(R"(
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL(rowid, start, end, deviceId) SELECT i * i * i + 1, i * 100, i * 100 + 50, 0 FROM n)",
+                             GENERATE(1, 4));
+  CHECK(trace.devices.at(0).work.size() == 100'001);
+}
+
+TEST_CASE("a view in place of a table is not run") {
+  const Trace trace = loaded(R"(
+    CREATE VIEW SCHED_EVENTS AS WITH RECURSIVE n(start) AS (SELECT 1 UNION ALL SELECT start FROM n) SELECT * FROM n)");
+  CHECK(trace.threads.empty());
+}
+
+TEST_CASE("any file name opens, and nothing is written beside it") {
+  const Scratch scratch;
+  const std::string file = export_with(scratch, "", "a b?c#%41'.txt");
+  const std::string before = read_file(file);
+  CHECK(load_trace(file, {}).devices.size() == 1);
+  CHECK(read_file(file) == before);
+  CHECK(std::distance(std::filesystem::directory_iterator(scratch.path()), {}) == 1);
+}
+
+TEST_CASE("a table without its times is refused") {
+  CHECK_THROWS_WITH(loaded("CREATE TABLE CUPTI_ACTIVITY_KIND_MEMSET(start, deviceId)"),
+                    Catch::Contains("no column 'end'"));
+}
+
+}  // namespace gapscope::testing
