@@ -1,0 +1,63 @@
+#pragma once
+
+#include "collectors/recording/gpu_side.h"
+#include "collectors/recording/host_side.h"
+#include "collectors/recording/stack_table.h"
+#include "probes/format/file.h"
+
+namespace gapscope::recording {
+
+// Makes a Trace of a recording's blocks.
+class Assembler {
+ public:
+  // Returns false if the block is malformed.
+  bool add_block(std::string_view records);
+
+  bool has_session() const { return has_session_; }
+
+  Trace finish(rec::Ending ending, unsigned jobs) &&;
+
+ private:
+  template <typename Record>
+  void add_timed(const Record& record);
+
+  void add(const rec::Session& session);
+  void add(const rec::MachineFact& fact);
+  void add(const rec::Note& note);
+  void add(const rec::ThreadName& name) { thread_of(name).name = builder_.intern(name.name); }
+  void add(const rec::Module& module) { stacks_.add(module); }
+  void add(const rec::Symbol& symbol) { stacks_.add(symbol); }
+  void add(const rec::Text& text) { gpu_.add(text); }
+  void add(const rec::Gpu& gpu) { gpu_.add(gpu); }
+
+  void add(const rec::Finish& /*finish*/, Interval /*time*/) { finished_ = true; }
+  void add(const rec::Watch& watch, Interval time);
+  void add(const rec::Work& work, Interval time) { gpu_.add(work, time); }
+  void add(const rec::Total& total, Interval time) { gpu_.add(total, time); }
+  void add(const rec::ApiCall& call, Interval time) { gpu_.add(call, time, thread_of(call)); }
+  void add(const rec::LibcCall& call, Interval time) { host_.add(call, time, stacks_.provisional_id(call.stack)); }
+  void add(const rec::Hold& hold, Interval time) { host_.add(hold, time); }
+  void add(const rec::Usage& usage, Interval time) { host_.add(usage, time); }
+  void add(const rec::Faults& faults, Interval time) { host_.add(faults, time); }
+  void add(const rec::Annotation& range, Interval time);
+  void add(const rec::Switch& off, Interval time);
+  void add(const rec::CpuSample& sample, Interval time);
+  void add(const rec::Reading& reading, Interval time);
+  void add(const rec::Lost& lost, Interval time);
+
+  Thread& thread_of(const rec::Event& event) { return builder_.thread(event.pid, event.tid); }
+  void add_warnings(Trace& trace, rec::Ending ending, int64_t launches_without_work) const;
+
+  TraceBuilder builder_;
+  StackTable stacks_;
+  GpuSide gpu_{builder_};
+  HostSide host_{builder_};
+  std::map<std::string, size_t, std::less<>> counters_;  // indexes into Trace::counters
+  std::map<rec::Lost::What, uint64_t> lost_;
+  bool has_session_ = false;
+  bool finished_ = false;
+  Ns end_ = 0;
+  int64_t impossible_times_ = 0;
+};
+
+}  // namespace gapscope::recording

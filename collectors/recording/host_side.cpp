@@ -1,0 +1,174 @@
+#include "collectors/recording/host_side.h"
+
+#include <utility>
+
+namespace gapscope::recording {
+namespace {
+
+constexpr Ns kBreakBetweenRuns = 50 * kUs;
+
+Ns at_most(uint64_t value, Ns limit) { return static_cast<Ns>(std::min(value, static_cast<uint64_t>(limit))); }
+
+// Python waits for the GIL in 5 ms pieces, of which only the last has a waker.
+void add_gil_wait(Thread& thread, const OsCall& call) {
+  if (!thread.pauses.empty()) {
+    Pause& last = thread.pauses.back();
+    const bool goes_on = last.kind == PauseKind::kGilWait && last.actor == ThreadId::kNone && call.start >= last.end &&
+                         call.start - last.end < kBreakBetweenRuns;
+    if (goes_on) {
+      last.end = call.end;
+      last.actor = call.waker;
+      return;
+    }
+  }
+  thread.pauses.push_back({call, PauseKind::kGilWait, {}, call.waker});
+}
+
+// A thread that waits for the GIL while its holder collects is held by the collection.
+void split_gil_wait(Pause wait, const std::vector<Pause>& collections, std::vector<Pause>& pieces) {
+  for (const Pause& collection : overlapping(collections, wait)) {
+    const Interval shared = intersect(collection, wait);
+    if (shared.empty()) continue;
+    if (wait.start < shared.start) pieces.push_back({{wait.start, shared.start}, wait.kind, {}, wait.actor});
+    pieces.push_back({shared, collection.kind, collection.name, collection.actor});
+    wait.start = shared.end;
+  }
+  if (!wait.empty()) pieces.push_back(wait);
+}
+
+}  // namespace
+
+void HostSide::add(const rec::LibcCall& call, Interval time, StackId stack) {
+  using Nature = rec::LibcCall::Nature;
+  OsCall event{time, builder_.intern(call.name), stack, builder_.intern(call.path)};
+  if (call.waker != 0) event.waker = builder_.thread_id(call.pid, call.waker);
+  Extras& extras = extras_of(call);
+  Thread& thread = builder_.thread(call.pid, call.tid);
+
+  // A run that is mostly the program's own code counts only for the time in its calls.
+  const Ns between = at_most(call.between, time.length());
+  if (between > time.length() / 2) event.start += between;
+  const bool run = between > 0;
+  if (!run && call.nature != Nature::kWorks) extras.waits.push_back(time);
+  if (!run && call.nature == Nature::kWaitsForGil) add_gil_wait(thread, event);
+
+  if (std::exchange(extras.ends_in_run, run) && run) {
+    OsCall& last = thread.os_calls.back();
+    if (last.name == event.name && last.path == event.path && event.start >= last.end &&
+        event.start - last.end < kBreakBetweenRuns) {
+      last.end = event.end;
+      if (last.stack == StackId::kNone) last.stack = stack;
+      return;
+    }
+  }
+  thread.os_calls.push_back(event);
+}
+
+void HostSide::add(const rec::Hold& hold, Interval time) {
+  using Why = rec::Hold::Why;
+  const auto pause = [&](PauseKind kind) { return Pause{time, kind, builder_.intern(hold.detail)}; };
+  const auto on_thread = [&](PauseKind kind) { builder_.thread(hold.pid, hold.tid).pauses.push_back(pause(kind)); };
+  const auto collection = [&] {
+    Pause made = pause(PauseKind::kCollection);
+    made.actor = builder_.thread_id(hold.pid, hold.tid);
+    return made;
+  };
+  switch (hold.why) {
+    case Why::kGilCollection:
+      gil_collections_[hold.pid].push_back(collection());
+      return on_thread(PauseKind::kCollection);
+    case Why::kWorldCollection: {
+      const Pause made = collection();
+      return builder_.process(hold.pid).pauses.push_back(made);
+    }
+    case Why::kStopped: return builder_.process(hold.pid).pauses.push_back(pause(PauseKind::kStopped));
+    case Why::kThrottled: return everywhere_.push_back(pause(PauseKind::kThrottled));
+    case Why::kModuleLoad: return on_thread(PauseKind::kModuleLoad);
+    case Why::kJitCompile: return on_thread(PauseKind::kJitCompile);
+    case Why::kProfiler: return on_thread(PauseKind::kProfiler);
+  }
+}
+
+void HostSide::add(const rec::Usage& usage, Interval time) {
+  constexpr Ns kMostCounted = Ns{1} << 32;
+  extras_of(usage).steps.push_back({time, time.end - at_most(usage.unseen, time.length()), at_most(usage.ran, kForever),
+                                    at_most(usage.queued, kForever), at_most(usage.faults, kMostCounted),
+                                    at_most(usage.user_ticks, kMostCounted),
+                                    at_most(usage.system_ticks, kMostCounted)});
+}
+
+void HostSide::add(const rec::Watch& watch, Interval time) {
+  if (watch.what == rec::Watch::What::kLibc) libc_since_.try_emplace(watch.pid, time.start);
+  if (watch.what == rec::Watch::What::kCounters) {
+    auto& since = extras_of(watch).counted_since;
+    since = since.value_or(time.start);
+  }
+}
+
+void HostSide::complete(Trace& trace, Interval recorded) const {
+  for (Thread& thread : trace.threads) {
+    if (const auto since = libc_since_.find(thread.pid); since != libc_since_.end()) {
+      thread.os_calls_known = intersect(recorded, {since->second, kForever});
+    }
+    if (trace.sample_period > 0) thread.scheduling_known = recorded;
+  }
+  add_scheduling(trace, recorded);
+  add_shared_pauses(trace);
+  add_gil_collections(trace);
+}
+
+void HostSide::add_scheduling(Trace& trace, Interval recorded) const {
+  std::vector<Interval> throttled;
+  for (const Pause& pause : everywhere_) {
+    if (pause.kind == PauseKind::kThrottled) throttled.push_back(pause);
+  }
+  throttled = merged(std::move(throttled));
+  for (const auto& [id, extras] : extras_) {
+    Thread& thread = trace.threads[static_cast<size_t>(id)];
+    if (extras.counted_since) {
+      thread.off_cpu = off_cpu_from_counters(thread, extras.steps, extras.waits, throttled);
+      thread.scheduling_known = intersect(recorded, {*extras.counted_since, kForever});
+    }
+    for (const Interval& stretch : extras.counted_since
+                                       ? faulting_from_counters(extras.steps)
+                                       : faulting_from_samples(thread, extras.quick_faults, trace.sample_period)) {
+      thread.pauses.push_back({stretch, PauseKind::kPageFaults});
+    }
+  }
+}
+
+// Only while a process was seen at work: a script may start thousands of short ones.
+void HostSide::add_shared_pauses(Trace& trace) const {
+  std::map<int64_t, Interval> lives;
+  const auto lived = [&](int64_t pid, const auto& events) {
+    if (events.empty()) return;
+    Interval& life = lives.try_emplace(pid, events.front()).first->second;
+    life = {std::min(life.start, events.front().start), std::max(life.end, events.back().end)};
+  };
+  for (const Thread& thread : trace.threads) {
+    lived(thread.pid, thread.cuda_calls);
+    lived(thread.pid, thread.os_calls);
+    lived(thread.pid, thread.off_cpu);
+  }
+  for (Process& process : trace.processes) {
+    const auto life = lives.find(process.pid);
+    if (life == lives.end()) continue;
+    std::ranges::copy_if(everywhere_, std::back_inserter(process.pauses),
+                         [&](const Pause& pause) { return overlap(pause, life->second) > 0; });
+  }
+}
+
+void HostSide::add_gil_collections(Trace& trace) const {
+  auto collections = gil_collections_;
+  for (auto& [pid, pauses] : collections) std::ranges::sort(pauses, {}, &Pause::start);
+  for (Thread& thread : trace.threads) {
+    const auto ours = collections.find(thread.pid);
+    if (ours == collections.end()) continue;
+    for (const Pause& pause : std::exchange(thread.pauses, {})) {
+      pause.kind == PauseKind::kGilWait ? split_gil_wait(pause, ours->second, thread.pauses)
+                                        : thread.pauses.push_back(pause);
+    }
+  }
+}
+
+}  // namespace gapscope::recording

@@ -1,0 +1,103 @@
+#include "collectors/recording/scheduling.h"
+
+#include <optional>
+
+namespace gapscope::recording {
+namespace {
+
+constexpr Ns kShortestQueueing = 200 * kUs;  // less cannot be placed, and may be the sum of many
+constexpr Ns kShortestQuiet = 3 * kMs;       // less may be the counters' lag
+constexpr Ns kSlowestFault = 20 * kUs;
+constexpr int64_t kFewestFaults = 64;
+
+// The moments at which the thread is known to have been running.
+std::vector<Ns> signs_of_life(const Thread& thread) {
+  std::vector<Ns> times;
+  const auto add = [&](const auto& events) {
+    for (const Interval& event : events) times.insert(times.end(), {event.start, event.end});
+  };
+  add(thread.cuda_calls);
+  add(thread.os_calls);
+  add(thread.ranges);
+  std::ranges::sort(times);
+  return times;
+}
+
+// The kernel adds a wait for a CPU as it ends, so it ended between the last two readings. It must also fit between
+// two signs of life, which often places it exactly.
+std::optional<Interval> place_queueing(const CounterStep& step, const std::vector<Ns>& alive) {
+  Interval longest;
+  auto next = std::ranges::upper_bound(alive, step.seen_unmoved);
+  for (Ns last = next == alive.begin() ? -kForever : next[-1]; last < step.end; last = *next++) {
+    const Interval silence{last, next == alive.end() ? step.end : std::min(*next, step.end)};
+    if (silence.length() > longest.length()) longest = silence;
+    if (next == alive.end()) break;
+  }
+  if (longest.length() < step.queued / 2) return std::nullopt;
+  return Interval{std::max(longest.start, longest.end - step.queued), longest.end};
+}
+
+// Time in which the thread neither ran nor waited for a CPU, if it is surely one stretch.
+std::optional<Interval> place_quiet(const CounterStep& step, const std::vector<Ns>& alive) {
+  const Ns quiet = step.length() - step.ran - step.queued;
+  if (quiet < kShortestQuiet) return std::nullopt;
+  Interval stretch{step.start, step.start + quiet};
+  const Ns middle = stretch.start + quiet / 2;
+  const auto next = std::ranges::upper_bound(alive, middle);
+  if (next != alive.begin()) stretch.start = next[-1] > stretch.start - kShortestQuiet / 2 ? next[-1] : stretch.start;
+  if (next != alive.end()) stretch.end = std::min(stretch.end, *next);
+  return stretch.length() >= quiet / 2 ? std::optional(stretch) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<OffCpu> off_cpu_from_counters(const Thread& thread, const std::vector<CounterStep>& steps,
+                                          const std::vector<Interval>& waits, const std::vector<Interval>& throttled) {
+  const std::vector<Ns> alive = signs_of_life(thread);
+  std::vector<Interval> queued;
+  std::vector<Interval> quiet;
+  for (const CounterStep& step : steps) {
+    if (const auto placed = step.queued >= kShortestQueueing ? place_queueing(step, alive) : std::nullopt) {
+      queued.push_back(*placed);
+    }
+    if (const auto placed = place_quiet(step, alive)) quiet.push_back(*placed);
+  }
+  const std::vector<Interval> waiting = merged(waits);
+  quiet = merged(std::move(quiet));
+  const std::vector<Interval> unexplained = subtract(quiet, waiting);
+  std::ranges::copy(subtract(unexplained, subtract(unexplained, throttled)), std::back_inserter(queued));
+  queued = merged(std::move(queued));
+  std::ranges::copy(waiting, std::back_inserter(quiet));
+
+  std::vector<OffCpu> off_cpu;
+  for (const Interval& stretch : queued) off_cpu.push_back({stretch, -1, -1, OffCpuReason::kPreempted});
+  for (const Interval& stretch : subtract(merged(std::move(quiet)), queued)) {
+    off_cpu.push_back({stretch, -1, -1, OffCpuReason::kBlocked});
+  }
+  std::ranges::sort(off_cpu, {}, &OffCpu::start);
+  return off_cpu;
+}
+
+// Ticks are too coarse for one step, so they judge all of a thread's faulting together.
+std::vector<Interval> faulting_from_counters(const std::vector<CounterStep>& steps) {
+  std::vector<Interval> stretches;
+  int64_t system_lead = 0;
+  for (const CounterStep& step : steps) {
+    if (step.faults < kFewestFaults || step.ran / step.faults > kSlowestFault) continue;
+    stretches.push_back({step.ran > step.length() / 2 ? step.start : step.end - step.ran, step.end});
+    system_lead += step.system_ticks - step.user_ticks;
+  }
+  return system_lead >= 0 ? merged(std::move(stretches)) : std::vector<Interval>();
+}
+
+// Samples are taken only in user mode: where most are missing, the kernel had the time.
+std::vector<Interval> faulting_from_samples(const Thread& thread, std::vector<Interval> quick_faults,
+                                            Ns sample_period) {
+  std::vector<Interval> stretches = merged(std::move(quick_faults));
+  const auto in_user_mode = std::ranges::count_if(
+      thread.samples, [&](const Sample& sample) { return event_at(stretches, sample.time) != nullptr; });
+  const bool mostly_kernel = sample_period > 0 && 2 * in_user_mode <= covered(stretches, kAllTime) / sample_period;
+  return mostly_kernel ? stretches : std::vector<Interval>();
+}
+
+}  // namespace gapscope::recording

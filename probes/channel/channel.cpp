@@ -1,0 +1,38 @@
+#include "probes/channel/channel.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+namespace gapscope::rec {
+namespace {
+
+Channel* map_channel(const char* path) {
+  // A process may outlive the supervisor, whose pid then names somebody else's files.
+  char target[64] = {};
+  if (readlink(path, target, sizeof target - 1) < 0 || std::strncmp(target, "/memfd:", 7) != 0) return nullptr;
+  if (std::strstr(target, kChannelName) == nullptr) return nullptr;
+  const int descriptor = open(path, O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) return nullptr;
+  void* memory = mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  close(descriptor);
+  if (memory == MAP_FAILED) return nullptr;
+  madvise(memory, sizeof(Channel), MADV_DONTDUMP);
+  return static_cast<Channel*>(memory);
+}
+
+}  // namespace
+
+Channel* attach_channel() {
+  const int saved = errno;
+  const char* path = std::getenv(kChannelVariable);
+  Channel* channel = path != nullptr ? map_channel(path) : nullptr;
+  errno = saved;
+  return channel;
+}
+
+}  // namespace gapscope::rec

@@ -1,0 +1,57 @@
+// The shared memory through which every probe hands its records to the supervisor. It is a pool of chunks, each
+// filled by one thread. Nobody ever waits for anybody, so a process may die at any point without harm to the rest.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <ctime>
+
+namespace gapscope::rec {
+
+inline int64_t clock_now(clockid_t clock = CLOCK_MONOTONIC) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+constexpr int64_t kMicrosecond = 1'000;
+constexpr int64_t kMillisecond = 1'000'000;
+constexpr int64_t kNever = INT64_MAX / 2;
+
+constexpr const char* kChannelVariable = "GAPSCOPE_CHANNEL";  // holds /proc/PID/fd/N
+constexpr const char* kChannelName = "gapscope-channel-1";    // of the memfd; the number is this layout's
+
+struct Channel {
+  static constexpr size_t kChunks = 2048;
+  static constexpr size_t kChunkBytes = 16 << 10;
+
+  enum class State : uint8_t { kFree, kClaimed, kOpen, kSealed };
+
+  struct alignas(64) Chunk {
+    std::atomic<uint32_t> used;
+    uint32_t pid;  // the chunk is taken back once this process is gone
+    uint64_t sequence;
+  };
+
+  // Set by the supervisor.
+  std::atomic<bool> recording;  // between --delay and the end of --duration
+  std::atomic<bool> over;       // recording will not resume
+  uint32_t supervisor;
+  char cupti_path[4096];  // the user's choice, or empty
+
+  alignas(64) std::atomic<uint64_t> next_sequence;
+  std::atomic<uint32_t> last_text;
+  std::atomic<uint32_t> gpu_probes;  // how many have not yet handed over their last records
+  std::atomic<uint64_t> lost;        // records that found no room
+  std::atomic<int64_t> lost_since;   // the earliest start among them; 0 if there is none
+
+  alignas(64) std::atomic<State> states[kChunks];
+  Chunk chunks[kChunks];
+  alignas(4096) char bytes[kChunks][kChunkBytes];
+};
+
+// The channel that the environment names, or null. It leaves no descriptor open, and errno as it was.
+Channel* attach_channel();
+
+}  // namespace gapscope::rec

@@ -1,0 +1,66 @@
+#include "probes/cupti/buffer_pool.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "probes/cupti/library.h"
+
+namespace gapscope::cupti {
+namespace {
+
+constexpr size_t kSlotBytes = 128 << 10;
+constexpr size_t kSmallestBuffer = 4 << 10;
+constexpr size_t kSlots = 320;
+constexpr size_t kTouchedSlots = 64;  // the others take memory only if a burst needs them
+constexpr double kSecondsToFill = 0.05;
+
+}  // namespace
+
+BufferPool::BufferPool() : size_(4 * kSmallestBuffer) {
+  void* memory = mmap(nullptr, kSlots * kSlotBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw Unavailable("there is no memory for CUPTI's buffers");
+  // A fork would make every page fault again, and a huge page takes a while to fault.
+  madvise(memory, kSlots * kSlotBytes, MADV_WIPEONFORK);
+  madvise(memory, kSlots * kSlotBytes, MADV_NOHUGEPAGE);
+  std::memset(memory, 0, kTouchedSlots * kSlotBytes);
+  for (size_t slot = kSlots; slot-- > 0;) free_.push_back(static_cast<uint8_t*>(memory) + slot * kSlotBytes);
+  filled_.reserve(kSlots);
+}
+
+BufferPool::Buffer BufferPool::lend() {
+  const std::lock_guard lock(mutex_);
+  if (free_.empty()) return {};
+  // A rate that rises faster than fit_to_rate() learns of it must not use up the slots on small buffers.
+  const size_t size = kSlots - free_.size() > kTouchedSlots / 2 ? kSlotBytes : size_.load();
+  const Buffer buffer(free_.back(), size);
+  free_.pop_back();
+  return buffer;
+}
+
+void BufferPool::take_back(Buffer filled) {
+  const std::lock_guard lock(mutex_);
+  if (filled.data() != nullptr) filled_.push_back(filled);
+}
+
+std::vector<BufferPool::Buffer> BufferPool::collect() {
+  std::vector<Buffer> taken;
+  taken.reserve(kSlots);
+  const std::lock_guard lock(mutex_);
+  taken.swap(filled_);
+  return taken;
+}
+
+void BufferPool::recycle(Buffer filled) {
+  std::memset(filled.data(), 0, std::min(kSlotBytes, filled.size() + kSmallestBuffer));
+  const std::lock_guard lock(mutex_);
+  free_.push_back(filled.data());
+}
+
+void BufferPool::fit_to_rate(double bytes_per_second) {
+  const auto pages = static_cast<size_t>(bytes_per_second * kSecondsToFill / kSmallestBuffer);
+  size_ = std::clamp(pages * kSmallestBuffer, kSmallestBuffer, kSlotBytes);
+}
+
+}  // namespace gapscope::cupti

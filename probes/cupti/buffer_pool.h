@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <vector>
+
+namespace gapscope::cupti {
+
+// The buffers that we lend to CUPTI. They are zeroed beforehand, so that the program's threads never are made to.
+class BufferPool {
+ public:
+  using Buffer = std::span<uint8_t>;
+
+  BufferPool();
+
+  // Empty if all are out; CUPTI then drops records, and counts them.
+  Buffer lend();
+  void take_back(Buffer filled);
+
+  // Those taken back since the last call. Each goes to recycle() once it is read.
+  std::vector<Buffer> collect();
+  void recycle(Buffer filled);
+
+  // CUPTI keeps a buffer until all work in it has finished, which under a steady queue means until it is full.
+  // So buffers are sized to fill in a fraction of a second at the rate seen.
+  void fit_to_rate(double bytes_per_second);
+
+ private:
+  std::mutex mutex_;
+  std::vector<uint8_t*> free_;
+  std::vector<Buffer> filled_;
+  std::atomic<size_t> size_;
+};
+
+}  // namespace gapscope::cupti

@@ -1,0 +1,111 @@
+#include "probes/cupti/library.h"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <vector>
+
+#include "probes/cupti/stand_down.h"
+
+namespace gapscope::cupti {
+namespace {
+
+// Records are laid out as the loaded library has them. The fields that we read stand still across these versions.
+constexpr uint32_t kOldestVersion = 19;  // CUDA 12.0
+constexpr uint32_t kLastOfCuda12 = 28;
+constexpr uint32_t kFirstOfCuda13 = 130000;
+constexpr uint32_t kNewestVersion = 130299;
+
+template <typename Function>
+bool find(void* library, const char* name, Function& function) {
+  function = library != nullptr ? reinterpret_cast<Function>(dlsym(library, name)) : nullptr;
+  return function != nullptr;
+}
+
+void* driver() { return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD); }
+
+// CUPTI needs a driver of its own major version or a later one.
+bool suits_driver(std::string_view name) {
+  decltype(&cuDriverGetVersion) get_version = nullptr;
+  int version = 0;
+  if (!find(driver(), "cuDriverGetVersion", get_version) || get_version(&version) != CUDA_SUCCESS) return true;
+  return std::atoi(name.data() + name.rfind('.') + 1) <= version / 1000;
+}
+
+void* open_cupti(const std::string& chosen) {
+  if (!chosen.empty()) return dlopen(chosen.c_str(), RTLD_LAZY);
+  for (const char* name : kLibraryNames) {
+    if (void* loaded = dlopen(name, RTLD_LAZY | RTLD_NOLOAD)) return loaded;
+  }
+  std::vector<std::string> folders{""};
+  const char* home = std::getenv("CUDA_HOME");
+  for (const std::string toolkit : {home != nullptr ? home : GAPSCOPE_TOOLKIT, "/usr/local/cuda"}) {
+    for (const char* inside : {"/lib64/", "/extras/CUPTI/lib64/", "/lib/"}) folders.push_back(toolkit + inside);
+  }
+  for (const char* name : kLibraryNames) {
+    if (!suits_driver(name)) continue;
+    for (const std::string& folder : folders) {
+      if (void* opened = dlopen((folder + name).c_str(), RTLD_LAZY)) return opened;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Library Library::load(const std::string& chosen) {
+  void* handle = open_cupti(chosen);
+  Library library;
+  if (!find(handle, "cuptiGetVersion", library.cuptiGetVersion)) {
+    throw Unavailable(chosen.empty() ? "no libcupti.so that suits the driver was found; name one with --cupti"
+                                     : chosen + " cannot be loaded as CUPTI");
+  }
+  library.cuptiGetVersion(&library.version);
+  const uint32_t version = library.version;
+  if (version < kOldestVersion || (version > kLastOfCuda12 && version < kFirstOfCuda13) || version > kNewestVersion) {
+    throw Unavailable("CUPTI's version " + std::to_string(version) +
+                      " is not one that this gapscope knows (CUDA 12.0 to 13.2); name another with --cupti");
+  }
+#define GAPSCOPE_FIND(name) \
+  if (!find(handle, #name, library.name)) throw Unavailable("this CUPTI lacks " #name);
+  GAPSCOPE_CUPTI_FUNCTIONS(GAPSCOPE_FIND)
+#undef GAPSCOPE_FIND
+  find(handle, "cuptiActivityEnableRuntimeApi", library.enable_runtime_call);
+  find(handle, "cuptiActivityEnableDriverApi", library.enable_driver_call);
+  return library;
+}
+
+void Library::check(CUptiResult result, const char* what) const {
+  if (result == CUPTI_SUCCESS) return;
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) throw Unavailable("another profiler is using CUPTI");
+  const char* text = nullptr;
+  cuptiGetResultString(result, &text);
+  throw Unavailable(std::string("CUPTI would not ") + what + " (" + (text != nullptr ? text : "no reason given") + ")");
+}
+
+std::string_view Library::call_name(CUpti_CallbackDomain domain, CUpti_CallbackId id) const {
+  const char* name = nullptr;
+  return cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name != nullptr ? name : "";
+}
+
+DeviceFacts describe_device(uint32_t device) {
+  DeviceFacts facts;
+  const auto number = static_cast<CUdevice>(device);
+  decltype(&cuDeviceGetName) get_name = nullptr;
+  decltype(&cuDeviceGetUuid) get_uuid = nullptr;
+  decltype(&cuDeviceGetAttribute) get_attribute = nullptr;
+  if (char name[128] = {};
+      find(driver(), "cuDeviceGetName", get_name) && get_name(name, sizeof name - 1, number) == 0) {
+    facts.name = name;
+  }
+  if (CUuuid uuid{}; find(driver(), "cuDeviceGetUuid_v2", get_uuid) && get_uuid(&uuid, number) == 0) {
+    facts.uuid.assign(uuid.bytes, sizeof uuid.bytes);
+  }
+  if (int engines = 0; find(driver(), "cuDeviceGetAttribute", get_attribute) &&
+                       get_attribute(&engines, CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, number) == 0) {
+    facts.copy_engines = static_cast<uint32_t>(engines);
+  }
+  return facts;
+}
+
+}  // namespace gapscope::cupti

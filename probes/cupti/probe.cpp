@@ -1,0 +1,279 @@
+// Loaded by the CUDA driver through CUDA_INJECTION64_PATH. The program's threads only borrow and return buffers;
+// one thread of ours does everything else.
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <condition_variable>
+#include <csignal>
+#include <cstdlib>
+#include <utility>
+
+#include "probes/cupti/buffer_pool.h"
+#include "probes/cupti/stand_down.h"
+#include "probes/cupti/translator.h"
+
+namespace gapscope::cupti {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kTurn = 20ms;
+constexpr int64_t kFlushPeriod = 200 * rec::kMillisecond;
+constexpr auto kLongestFarewell = 3s;  // exit() may have been called from inside CUPTI, with its locks held
+
+long knob(const char* name, long otherwise) {
+  const char* v = std::getenv(name);
+  return v ? std::atol(v) : otherwise;
+}  // KNOB
+
+// Not KERNEL, which would serialise the GPU. A sync is seen in its API call.
+constexpr CUpti_ActivityKind kKinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                         CUPTI_ACTIVITY_KIND_MEMCPY,
+                                         CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                         CUPTI_ACTIVITY_KIND_MEMSET,
+                                         CUPTI_ACTIVITY_KIND_GRAPH_TRACE,
+                                         CUPTI_ACTIVITY_KIND_RUNTIME,
+                                         CUPTI_ACTIVITY_KIND_DRIVER,
+                                         CUPTI_ACTIVITY_KIND_OVERHEAD};
+
+// Calls that only read a value, and that frameworks make several times for each launch.
+constexpr std::string_view kChatter[] = {
+    "cudaGetDevice_",        "cudaGetDeviceCount",        "cudaGetLastError",         "cudaPeekAtLastError",
+    "cudaStreamIsCapturing", "cudaDeviceGetAttribute",    "cudaStreamGetCaptureInfo", "cudaStreamGetPriority",
+    "cuStreamIsCapturing",   "cuStreamGetCaptureInfo",    "cuCtxGetCurrent",          "cuCtxGetDevice",
+    "cuDeviceGetAttribute",  "cuPointerGetAttribute",     "cuGetProcAddress",         "cuDevicePrimaryCtxGetState",
+    "cuKernelGetAttribute",  "cuKernelGetName",           "cuFuncGetAttribute",       "__cudaPushCallConfiguration",
+    "__cudaGetKernel",       "__cudaPopCallConfiguration"};
+constexpr CUpti_CallbackId kMostCalls = 1500;
+
+class Probe {
+ public:
+  // These two throw Unavailable.
+  explicit Probe(rec::Channel& channel);
+
+  void start();
+
+  // Hands over the last records and switches CUPTI off. Returns false if that was done before.
+  bool finish();
+
+  // Leaves CUPTI to another client.
+  void stand_down();
+
+  BufferPool& pool() { return pool_; }
+
+ private:
+  void set_zeroed_buffers(uint8_t zeroed) const;
+  void enable();
+  void silence_chatter(CUpti_CallbackDomain domain, CUptiResult (*enable_call)(CUpti_CallbackId, uint8_t)) const;
+  void work();
+  size_t read_buffers(Translator& translator);
+  bool wait_for_turn();
+
+  rec::Channel& channel_;
+  const pid_t pid_ = getpid();
+  const Library library_;
+  BufferPool pool_;
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+  bool enabled_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool finishing_ = false;
+  bool finished_ = false;
+};
+
+std::atomic<Probe*> the_probe = nullptr;  // never destroyed: CUPTI may call back until the process is gone
+
+void CUPTIAPI lend_buffer(uint8_t** bytes, size_t* size, size_t* most_records) {
+  const auto buffer = the_probe.load()->pool().lend();
+  *bytes = buffer.data();
+  *size = buffer.size();
+  *most_records = 0;
+}
+
+void CUPTIAPI take_buffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* bytes, size_t /*size*/, size_t filled) {
+  the_probe.load()->pool().take_back({bytes, filled});
+}
+
+void note_unavailable(rec::Channel& channel, const std::string& why) {
+  rec::write_note(channel, "GPU activity is not recorded: " + why + ".");
+}
+
+Probe::Probe(rec::Channel& channel) : channel_(channel), library_(Library::load(channel.cupti_path)) {
+  const auto ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {};
+  library_.check(library_.cuptiSubscribe(&subscriber_, ignore, nullptr), "accept a subscriber");
+}
+
+void Probe::set_zeroed_buffers(uint8_t zeroed) const {
+  size_t size = sizeof zeroed;
+  library_.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed);
+}
+
+void Probe::start() {
+  library_.check(library_.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "use the system's thread ids");
+  set_zeroed_buffers(1);
+  if (size_t v = knob("X_DEVBUF", 0)) {
+    size_t n = sizeof v;
+    library_.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, &n, &v);
+  }  // KNOB
+  if (uint8_t v = knob("X_PINNED", 0)) {
+    size_t n = sizeof v;
+    library_.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, &n, &v);
+  }  // KNOB
+  library_.check(library_.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer), "take buffers");
+  if (channel_.recording) enable();
+
+  // Signals meant for the program must not land on our thread.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pthread_t thread{};
+  const int error = pthread_create(
+      &thread, nullptr, [](void* self) -> void* { return static_cast<Probe*>(self)->work(), nullptr; }, this);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (error != 0) throw Unavailable("no thread could be started");
+  pthread_detach(thread);
+}
+
+void Probe::enable() {
+  enabled_ = true;
+  for (const CUpti_ActivityKind kind : kKinds) {
+    if (knob("X_SKIP", -1) == kind) continue;  // KNOB
+    library_.check(library_.cuptiActivityEnable(kind), "record activity");
+  }
+  if (!knob("X_CHATTER", 0)) {  // KNOB
+    silence_chatter(CUPTI_CB_DOMAIN_RUNTIME_API, library_.enable_runtime_call);
+    silence_chatter(CUPTI_CB_DOMAIN_DRIVER_API, library_.enable_driver_call);
+  }  // KNOB
+  const int64_t now = rec::clock_now();
+  rec::write_once(channel_, rec::Watch{rec::on_this_thread(now, now), rec::Watch::What::kGpu});
+}
+
+void Probe::silence_chatter(CUpti_CallbackDomain domain, CUptiResult (*enable_call)(CUpti_CallbackId, uint8_t)) const {
+  if (enable_call == nullptr) return;
+  for (CUpti_CallbackId id = 1; id < kMostCalls; ++id) {
+    const std::string_view name = library_.call_name(domain, id);
+    if (std::ranges::any_of(kChatter, [&](auto chatter) { return name.starts_with(chatter); })) enable_call(id, 0);
+  }
+}
+
+size_t Probe::read_buffers(Translator& translator) {
+  size_t bytes = 0;
+  for (const auto buffer : pool_.collect()) {
+    translator.translate(buffer);
+    pool_.recycle(buffer);
+    bytes += buffer.size();
+  }
+  return bytes;
+}
+
+bool Probe::wait_for_turn() {
+  std::unique_lock lock(mutex_);
+  return !changed_.wait_for(lock, kTurn, [&] { return finishing_; }) && !channel_.over;
+}
+
+void Probe::work() {
+  pthread_setname_np(pthread_self(), "[gapscope]");
+  // A thread that the program pinned to one CPU would have to share it with us.
+  if (cpu_set_t cpus; sched_getaffinity(static_cast<pid_t>(channel_.supervisor), sizeof cpus, &cpus) == 0) {
+    sched_setaffinity(0, sizeof cpus, &cpus);
+  }
+  ++channel_.gpu_probes;
+  try {
+    Translator translator(library_, channel_);
+    size_t bytes = 0;
+    for (int64_t flushed = rec::clock_now(); wait_for_turn();) {
+      if (!enabled_ && channel_.recording) enable();
+      const int64_t now = rec::clock_now();
+      const bool due = enabled_ && now - flushed >= knob("X_FLUSH", kFlushPeriod);
+      if (due) library_.cuptiActivityFlushAll(0);
+      bytes += read_buffers(translator);
+      if (!due) continue;
+      if (knob("X_LOG", 0))
+        dprintf(2, "flush at %.3f took %ld us, %zu bytes\n", now / 1e9, (rec::clock_now() - now) / 1000,
+                bytes);  // KNOB
+      translator.count_dropped();
+      pool_.fit_to_rate(1e9 * static_cast<double>(std::exchange(bytes, 0)) / static_cast<double>(now - flushed));
+      flushed = now;
+    }
+    library_.cuptiActivityFlushAll(0);
+    for (const CUpti_ActivityKind kind : kKinds) library_.cuptiActivityDisable(kind);
+    library_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    read_buffers(translator);
+    translator.count_dropped();
+    translator.finish();
+  } catch (const std::exception& error) {
+    for (const CUpti_ActivityKind kind : kKinds) library_.cuptiActivityDisable(kind);
+    note_unavailable(channel_, error.what());
+  }
+  --channel_.gpu_probes;
+  const std::lock_guard lock(mutex_);
+  finished_ = true;
+  changed_.notify_all();
+}
+
+bool Probe::finish() {
+  if (getpid() != pid_) return false;  // a forked child has neither our thread nor a usable CUPTI
+  std::unique_lock lock(mutex_);
+  const bool running = !finished_;
+  finishing_ = true;
+  changed_.notify_all();
+  changed_.wait_for(lock, kLongestFarewell, [&] { return finished_; });
+  return running;
+}
+
+void Probe::stand_down() {
+  if (getpid() != pid_ || subscriber_ == nullptr) return;
+  for (const CUpti_ActivityKind kind : kKinds) library_.cuptiActivityDisable(kind);
+  set_zeroed_buffers(0);
+  library_.cuptiUnsubscribe(std::exchange(subscriber_, nullptr));
+}
+
+void begin_probe(rec::Channel& channel) {
+  const auto* claimed = static_cast<const std::atomic<bool>*>(dlsym(RTLD_DEFAULT, kClaimed));
+  if (claimed != nullptr && *claimed) throw Unavailable("another profiler is using CUPTI");
+  auto* probe = new Probe(channel);
+  the_probe = probe;
+  try {
+    probe->start();
+  } catch (const Unavailable&) {
+    probe->stand_down();
+    throw;
+  }
+  std::atexit([] { the_probe.load()->finish(); });
+}
+
+rec::Channel* probe_channel = nullptr;
+std::atomic<bool> probe_running = false;
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
+  static std::atomic<bool> called = false;
+  if (called.exchange(true)) return 1;
+  probe_channel = rec::attach_channel();
+  if (probe_channel == nullptr || probe_channel->over) return 1;
+  const int saved = errno;
+  try {
+    begin_probe(*probe_channel);
+    probe_running = true;
+  } catch (const std::exception& error) {
+    note_unavailable(*probe_channel, error.what());
+  }
+  dlerror();
+  errno = saved;
+  return 1;
+}
+
+extern "C" [[gnu::visibility("default")]] void gapscope_stand_down() {
+  if (!probe_running.exchange(false)) return;
+  if (the_probe.load()->finish()) {
+    rec::write_note(*probe_channel, "GPU activity is recorded only up to where the program started its own profiler.");
+  }
+  the_probe.load()->stand_down();
+}
+
+}  // namespace gapscope::cupti

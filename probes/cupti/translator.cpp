@@ -1,0 +1,212 @@
+#include "probes/cupti/translator.h"
+
+#include <cstdlib>
+#include <utility>
+
+namespace gapscope::cupti {
+namespace {
+
+// Later versions of these records only add fields behind the ones that we read.
+using KernelActivity = CUpti_ActivityKernel9;
+using CopyActivity = CUpti_ActivityMemcpy5;
+using Type = rec::Work::Type;
+using Why = rec::Hold::Why;
+
+constexpr int64_t kClockWasSet = rec::kMillisecond;
+constexpr int64_t kBreakInPolling = 20 * rec::kMicrosecond;
+constexpr uint32_t kFirstWithOverheadData = 22;  // CUDA 12.4
+
+// By number, since older headers lack some of the names.
+constexpr uint32_t kCompilerOverhead = 1;
+constexpr uint32_t kModuleLoadOverhead = 4 << 16;
+constexpr uint32_t kLazyLoadOverhead = 5 << 16;
+constexpr uint32_t kFullCommandBuffer = 6 << 16;
+
+struct OverheadWithData {
+  CUpti_ActivityOverhead common;
+  uint32_t correlation;
+  uint32_t reserved;
+  void* data;
+};
+
+template <typename Activity>
+const Activity& as(const CUpti_Activity& activity) {
+  return reinterpret_cast<const Activity&>(activity);
+}
+
+Type copy_type(uint8_t kind) {
+  if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA) return Type::kCopyToDevice;
+  if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH) return Type::kCopyToHost;
+  return Type::kCopyOnDevice;
+}
+
+uint64_t thread_count(const KernelActivity& kernel) {
+  uint64_t threads = 1;
+  for (const int32_t size : {kernel.gridX, kernel.gridY, kernel.gridZ, kernel.blockX, kernel.blockY, kernel.blockZ}) {
+    threads *= static_cast<uint64_t>(size);
+  }
+  return threads;
+}
+
+}  // namespace
+
+void ClockMap::observe(const Library& library) {
+  constexpr int kTries = 3;  // the quickest pair was not interrupted
+  int64_t offset = 0;
+  int64_t quickest = rec::kNever;
+  for (int i = 0; i < kTries; ++i) {
+    uint64_t theirs = 0;
+    const int64_t before = rec::clock_now();
+    library.cuptiGetTimestamp(&theirs);
+    now_ = rec::clock_now();
+    if (now_ - before >= quickest) continue;
+    quickest = now_ - before;
+    offset = static_cast<int64_t>(theirs) - before - quickest / 2;
+  }
+  if (offset_ == 0) earlier_offset_ = offset_ = offset;
+  if (std::abs(offset - offset_) > kClockWasSet + quickest) earlier_offset_ = std::exchange(offset_, offset);
+}
+
+// Records from before the clock was set may still arrive: the right offset gives the latest time that has passed.
+int64_t ClockMap::ours(uint64_t theirs) const {
+  const int64_t early = static_cast<int64_t>(theirs) - std::max(offset_, earlier_offset_);
+  const int64_t late = static_cast<int64_t>(theirs) - std::min(offset_, earlier_offset_);
+  return late <= now_ + kClockWasSet ? late : early;
+}
+
+Translator::Translator(const Library& library, rec::Channel& channel)
+    : library_(library), channel_(channel), self_(rec::on_this_thread(rec::clock_now(), rec::clock_now())) {
+  clock_.observe(library_);
+  latest_time_ = complete_until_ = self_.start;
+}
+
+void Translator::translate(std::span<uint8_t> buffer) {
+  clock_.observe(library_);
+  CUpti_Activity* activity = nullptr;
+  while (library_.cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &activity) == CUPTI_SUCCESS) add(*activity);
+  end_polling();
+}
+
+void Translator::count_dropped() {
+  size_t dropped = 0;
+  if (library_.cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
+    pen_.write(channel_, rec::Lost{{self_.pid, 0, complete_until_, rec::clock_now()}, rec::Lost::What::kGpu, dropped});
+  }
+  complete_until_ = latest_time_;
+}
+
+void Translator::finish() {
+  const int64_t now = rec::clock_now();
+  pen_.write(channel_, rec::Watch{{self_.pid, 0, now, now}, rec::Watch::What::kGpuDone});
+  pen_.put_down(channel_);
+}
+
+void Translator::add_work(const auto& activity, rec::Work work) {
+  work.pid = self_.pid;
+  work.device = activity.deviceId;
+  work.stream = activity.streamId;
+  work.correlation = {activity.correlationId};
+  work.untimed = activity.start == 0 || activity.end < activity.start;
+  work.start = work.untimed ? rec::clock_now() : clock_.ours(activity.start);
+  work.end = work.untimed ? work.start : work.start + static_cast<int64_t>(activity.end - activity.start);
+  if (!work.untimed) latest_time_ = std::max(latest_time_, work.end);
+  if (!devices_.contains(work.device)) {
+    const DeviceFacts facts = describe_device(work.device);
+    if (pen_.write(channel_, rec::Gpu{self_, work.device, facts.uuid, facts.name, facts.copy_engines})) {
+      devices_.insert(work.device);
+    }
+  }
+  pen_.write(channel_, work);
+}
+
+void Translator::add(const CUpti_Activity& activity) {
+  switch (activity.kind) {
+    case CUPTI_ACTIVITY_KIND_RUNTIME: return add_call(as<CUpti_ActivityAPI>(activity), CUPTI_CB_DOMAIN_RUNTIME_API);
+    case CUPTI_ACTIVITY_KIND_DRIVER: return add_call(as<CUpti_ActivityAPI>(activity), CUPTI_CB_DOMAIN_DRIVER_API);
+    case CUPTI_ACTIVITY_KIND_OVERHEAD: return add_overhead(activity);
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
+      const auto& kernel = as<KernelActivity>(activity);
+      return add_work(kernel,
+                      {.name = text_id(kernel.name != nullptr ? kernel.name : ""), .size = thread_count(kernel)});
+    }
+    case CUPTI_ACTIVITY_KIND_MEMCPY: {
+      const auto& copy = as<CopyActivity>(activity);
+      const bool pageable =
+          copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE || copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+      return add_work(copy, {.type = copy_type(copy.copyKind), .size = copy.bytes, .pageable = pageable});
+    }
+    case CUPTI_ACTIVITY_KIND_MEMCPY2: {
+      const auto& copy = as<CUpti_ActivityMemcpyPtoP4>(activity);
+      return add_work(copy, {.type = Type::kCopyOnDevice, .size = copy.bytes});
+    }
+    case CUPTI_ACTIVITY_KIND_MEMSET: {
+      const auto& fill = as<CUpti_ActivityMemset4>(activity);
+      return add_work(fill, {.type = Type::kMemset, .size = fill.bytes});
+    }
+    case CUPTI_ACTIVITY_KIND_GRAPH_TRACE:
+      return add_work(as<CUpti_ActivityGraphTrace>(activity), {.type = Type::kGraph});
+    default: return;
+  }
+}
+
+void Translator::add_call(const CUpti_ActivityAPI& activity, CUpti_CallbackDomain domain) {
+  if (activity.threadId == self_.tid || activity.start == 0 || activity.end < activity.start) return;
+  const CallName name = call_name(domain, activity.cbid);
+  const int64_t start = clock_.ours(activity.start);
+  const rec::ApiCall call{
+      {self_.pid, activity.threadId, start, start + static_cast<int64_t>(activity.end - activity.start)},
+      name.text,
+      {activity.correlationId},
+      activity.returnValue != 0};
+  if (!name.polls) {
+    end_polling();
+    pen_.write(channel_, call);
+  } else if (call.name == polling_.name && call.tid == polling_.tid && call.start - polling_.end < kBreakInPolling) {
+    polling_.end = std::max(polling_.end, call.end);
+  } else {
+    end_polling();
+    polling_ = call;
+  }
+}
+
+void Translator::end_polling() {
+  if (polling_.end != 0) pen_.write(channel_, polling_);
+  polling_ = {};
+}
+
+void Translator::add_overhead(const CUpti_Activity& activity) {
+  const auto& overhead = as<CUpti_ActivityOverhead>(activity);
+  if (library_.version >= kFirstWithOverheadData) std::free(as<OverheadWithData>(activity).data);
+  const auto kind = static_cast<uint32_t>(overhead.overheadKind);
+  const uint32_t tid = overhead.objectId.pt.threadId;
+  // A full command buffer is the program's own back-pressure, and shows in its launch.
+  if (overhead.objectKind != CUPTI_ACTIVITY_OBJECT_THREAD || kind == kFullCommandBuffer || tid == self_.tid) return;
+  if (overhead.start == 0 || overhead.end < overhead.start) return;
+  const int64_t start = clock_.ours(overhead.start);
+  rec::Hold hold{
+      {self_.pid, tid, start, start + static_cast<int64_t>(overhead.end - overhead.start)}, Why::kProfiler, "CUPTI"};
+  if (kind == kCompilerOverhead) hold = {hold, Why::kJitCompile, "the driver's compiler"};
+  if (kind == kModuleLoadOverhead) hold = {hold, Why::kModuleLoad, "module loading"};
+  if (kind == kLazyLoadOverhead) hold = {hold, Why::kModuleLoad, "lazy function loading"};
+  pen_.write(channel_, hold);
+}
+
+// 0 if its definition found no room; the next use tries again.
+uint32_t Translator::text_id(std::string_view text) {
+  if (const auto known = texts_.find(text); known != texts_.end()) return known->second;
+  const uint32_t id = ++channel_.last_text;
+  if (!pen_.write(channel_, rec::Text{{}, id, text})) return 0;
+  texts_.emplace(text, id);
+  return id;
+}
+
+Translator::CallName Translator::call_name(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  CallName& known = call_names_[uint64_t{domain} << 32 | id];
+  if (known.text == 0) {
+    const std::string_view name = library_.call_name(domain, id);
+    known = {text_id(name), name.find("EventQuery") != name.npos || name.find("StreamQuery") != name.npos};
+  }
+  return known;
+}
+
+}  // namespace gapscope::cupti

@@ -1,0 +1,233 @@
+// The records of a recording; docs/recording-format.md describes them. Kinds and fields are only ever appended.
+// Injected libraries use this header, so nothing in it allocates or throws.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace gapscope::rec {
+
+// What every record begins with. Times are CLOCK_MONOTONIC in nanoseconds.
+struct Event {
+  uint32_t pid = 0;
+  uint32_t tid = 0;
+  int64_t start = 0;
+  int64_t end = 0;
+};
+
+// Links GPU work to its launch. A type of its own, because it is stored as a difference.
+struct Correlation {
+  uint32_t id = 0;
+};
+
+// The first record; `start` is when recording began.
+struct Session : Event {
+  static constexpr uint8_t kKind = 1;
+  std::string_view version;
+  uint64_t epoch = 0;          // the wall clock at `start`
+  uint64_t sample_period = 0;  // 0 without perf
+  void fields(auto&& visit) { visit(version, epoch, sample_period); }
+};
+
+// The recorder finished in good order at `end`.
+struct Finish : Event {
+  static constexpr uint8_t kKind = 2;
+  void fields(auto&& visit) { visit(); }
+};
+
+// Defines a text that later records name by id.
+struct Text : Event {
+  static constexpr uint8_t kKind = 3;
+  uint32_t id = 0;
+  std::string_view text;
+  void fields(auto&& visit) { visit(id, text); }
+};
+
+struct MachineFact : Event {
+  static constexpr uint8_t kKind = 4;
+  enum class Type : uint8_t { kText, kBool, kInteger, kReal };
+  std::string_view key;
+  Type type = Type::kText;
+  std::string_view text;
+  uint64_t bits = 0;  // of the number
+  void fields(auto&& visit) { visit(key, type, text, bits); }
+};
+
+// A sentence about something that could not be recorded.
+struct Note : Event {
+  static constexpr uint8_t kKind = 5;
+  std::string_view text;
+  void fields(auto&& visit) { visit(text); }
+};
+
+// A binary that stacks point into. Size and time of change tell whether a file is still the one that ran.
+struct Module : Event {
+  static constexpr uint8_t kKind = 6;
+  uint32_t id = 0;
+  std::string_view path;
+  uint64_t size = 0;
+  uint64_t changed = 0;
+  void fields(auto&& visit) { visit(id, path, size, changed); }
+};
+
+// What lies at a file offset of a module. Inlined code has several, innermost first.
+struct Symbol : Event {
+  static constexpr uint8_t kKind = 7;
+  uint32_t module = 0;
+  uint64_t offset = 0;
+  std::string_view function;
+  std::string_view location;
+  void fields(auto&& visit) { visit(module, offset, function, location); }
+};
+
+// A probe began or ended its work at `start`.
+struct Watch : Event {
+  static constexpr uint8_t kKind = 8;
+  enum class What : uint8_t { kLibc, kCounters, kGpu, kGpuDone };
+  What what = What::kLibc;
+  void fields(auto&& visit) { visit(what); }
+};
+
+struct ThreadName : Event {
+  static constexpr uint8_t kKind = 9;
+  std::string_view name;
+  void fields(auto&& visit) { visit(name); }
+};
+
+// The GPU behind one process's device number.
+struct Gpu : Event {
+  static constexpr uint8_t kKind = 10;
+  uint32_t device = 0;
+  std::string_view uuid;  // 16 bytes
+  std::string_view name;
+  uint32_t copy_engines = 0;
+  void fields(auto&& visit) { visit(device, uuid, name, copy_engines); }
+};
+
+struct Work : Event {
+  static constexpr uint8_t kKind = 11;
+  enum class Type : uint8_t { kKernel, kMemset, kGraph, kCopyToDevice, kCopyToHost, kCopyOnDevice };
+  Type type = Type::kKernel;
+  uint32_t device = 0;
+  uint32_t stream = 0;
+  Correlation correlation;
+  uint32_t name = 0;  // a Text; kernels only
+  uint64_t size = 0;  // threads of a kernel, otherwise bytes
+  bool pageable = false;
+  bool untimed = false;  // it was launched, but its times were lost; `start` is when that was found
+  void fields(auto&& visit) { visit(type, device, stream, correlation, name, size, pageable, untimed); }
+};
+
+struct ApiCall : Event {
+  static constexpr uint8_t kKind = 12;
+  uint32_t name = 0;  // a Text
+  Correlation correlation;
+  bool failed = false;
+  void fields(auto&& visit) { visit(name, correlation, failed); }
+};
+
+// One slow call, or a dense run of fast ones that is named after its last.
+struct LibcCall : Event {
+  static constexpr uint8_t kKind = 13;
+  enum class Nature : uint8_t { kWorks, kWaits, kWaitsForGil };
+  std::string_view name;
+  std::string_view path;
+  Nature nature = Nature::kWorks;
+  uint32_t waker = 0;    // a thread of the same process
+  uint64_t between = 0;  // of a run: the time that was not spent in its calls
+  // In a file: pairs of module and file offset. On the way to the supervisor: 64-bit addresses.
+  std::string_view stack;
+  void fields(auto&& visit) { visit(name, path, nature, waker, between, stack); }
+};
+
+struct Annotation : Event {
+  static constexpr uint8_t kKind = 14;
+  std::string_view name;
+  void fields(auto&& visit) { visit(name); }
+};
+
+struct Hold : Event {
+  static constexpr uint8_t kKind = 15;
+  enum class Why : uint8_t {
+    kGilCollection,    // holds its own thread, and those that wait for the GIL
+    kWorldCollection,  // holds the process
+    kStopped,
+    kThrottled,  // every process
+    kModuleLoad,
+    kJitCompile,
+    kProfiler,
+  };
+  Why why = Why::kProfiler;
+  std::string_view detail;
+  void fields(auto&& visit) { visit(why, detail); }
+};
+
+// A thread was off the CPU, by perf.
+struct Switch : Event {
+  static constexpr uint8_t kKind = 16;
+  bool preempted = false;
+  uint32_t cpu_left = 0;
+  uint32_t cpu_resumed = 0;
+  void fields(auto&& visit) { visit(preempted, cpu_left, cpu_resumed); }
+};
+
+struct CpuSample : Event {
+  static constexpr uint8_t kKind = 17;
+  std::string_view stack;  // as in LibcCall
+  void fields(auto&& visit) { visit(stack); }
+};
+
+// A thread faulted quickly, by perf.
+struct Faults : Event {
+  static constexpr uint8_t kKind = 18;
+  uint32_t count = 0;
+  void fields(auto&& visit) { visit(count); }
+};
+
+// Without perf: how a thread's counters had moved at `end`, since they last moved at `start`.
+struct Usage : Event {
+  static constexpr uint8_t kKind = 19;
+  uint64_t unseen = 0;  // they were last read this long before `end`, and had not moved
+  uint64_t ran = 0;
+  uint64_t queued = 0;  // time spent waiting for a CPU
+  uint64_t faults = 0;
+  uint64_t user_ticks = 0;
+  uint64_t system_ticks = 0;
+  void fields(auto&& visit) { visit(unseen, ran, queued, faults, user_ticks, system_ticks); }
+};
+
+struct Reading : Event {
+  static constexpr uint8_t kKind = 20;
+  std::string_view name;
+  std::string_view unit;
+  uint64_t thousandths = 0;
+  void fields(auto&& visit) { visit(name, unit, thousandths); }
+};
+
+// Records are missing between `start` and `end`; pid 0 stands for every process.
+struct Lost : Event {
+  static constexpr uint8_t kKind = 21;
+  enum class What : uint8_t { kAny, kGpu, kScheduling };
+  What what = What::kAny;
+  uint64_t count = 0;
+  void fields(auto&& visit) { visit(what, count); }
+};
+
+// All that the flight recorder kept of a stretch.
+struct Total : Event {
+  static constexpr uint8_t kKind = 22;
+  uint32_t device = 0;
+  uint64_t busy = 0;
+  void fields(auto&& visit) { visit(device, busy); }
+};
+
+template <typename... Records>
+struct Kinds {};
+using AllKinds = Kinds<ApiCall, Work, Switch, Annotation, LibcCall, CpuSample, Usage, Faults, Hold, Reading, Lost,
+                       Total, Session, Finish, Text, MachineFact, Note, Module, Symbol, Watch, ThreadName, Gpu>;
+
+// Whether other records, or the reader, need it wherever in time it lies.
+template <typename Record>
+constexpr bool kIsDefinition = Record::kKind <= Gpu::kKind;
+
+}  // namespace gapscope::rec

@@ -1,0 +1,185 @@
+#include "probes/interpose/journal.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <cerrno>
+#include <charconv>
+#include <csignal>
+
+#include "probes/gc/hooks.h"
+#include "probes/interpose/wakers.h"
+
+namespace gapscope::interpose {
+
+rec::Channel* channel = nullptr;
+
+namespace {
+
+using rec::kMicrosecond;
+
+constexpr int64_t kSlowCall = 50 * kMicrosecond;
+constexpr int64_t kSlowWait = 20 * kMicrosecond;  // cheaper to record, since a lock has no path
+constexpr int64_t kBreakInRun = 20 * kMicrosecond;
+constexpr int64_t kAlwaysUnwind = 2000 * kMicrosecond;
+constexpr int64_t kUnwindBudget = 400;  // shorter calls get a stack while that takes under 1/400 of the time
+constexpr size_t kDeepestStack = 40;
+
+struct ThreadJournal {
+  rec::Pen pen;
+  uint32_t tid = 0;
+  bool writing = false;  // a signal handler may make a call while we are at work
+  bool announced = false;
+  bool ending = false;
+  int64_t run_start = 0;
+  int64_t run_end = 0;
+  int64_t run_inside = 0;
+  int64_t next_unwind = 0;
+};
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadJournal journal;
+uint32_t own_pid = 0;
+pthread_key_t thread_end_key;
+
+struct Backtrace {
+  uint64_t addresses[kDeepestStack];
+  size_t size = 0;
+};
+
+_Unwind_Reason_Code add_frame(_Unwind_Context* context, void* data) {
+  auto& trace = *static_cast<Backtrace*>(data);
+  int exact = 0;
+  const uint64_t address = _Unwind_GetIPInfo(context, &exact);
+  if (address == 0) return _URC_END_OF_STACK;
+  trace.addresses[trace.size++] = exact != 0 ? address : address - 1;  // the call, not what follows it
+  return trace.size < kDeepestStack ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void unwind_within_budget(const Call& call, Backtrace& trace) {
+  if (call.end - call.start < kAlwaysUnwind && call.end < journal.next_unwind) return;
+  stack_t signal_stack{};
+  if (sigaltstack(nullptr, &signal_stack) == 0 && (signal_stack.ss_flags & SS_ONSTACK) != 0) return;  // too small
+  const int64_t before = rec::clock_now();
+  _Unwind_Backtrace(add_frame, &trace);
+  journal.next_unwind = before + std::min(rec::clock_now() - before, 200 * kMicrosecond) * kUnwindBudget;
+}
+
+void write_thread_name() {
+  char name[17] = {};
+  prctl(PR_GET_NAME, name);
+  const int64_t now = rec::clock_now();
+  journal.pen.write(*channel, rec::ThreadName{{own_pid, own_tid(), now, now}, name});
+}
+
+void end_thread(void* /*unused*/) {
+  const auto self = static_cast<Word>(pthread_self());
+  WakeSlot::of(self).wake(self);  // for pthread_join
+  if (journal.writing) return;
+  journal.writing = true;
+  if (recording()) write_thread_name();
+  journal.pen.put_down(*channel);
+  journal.ending = true;
+  journal.writing = false;
+}
+
+std::string_view path_of(Subject subject, char (&buffer)[kLongestPath]) {
+  if (subject.path == nullptr) {
+    read_descriptor_path(subject.descriptor, buffer);
+    return buffer;
+  }
+  if (subject.path[0] == '/' || subject.descriptor != AT_FDCWD) return subject.path;
+  const size_t length = std::strlen(subject.path);
+  const ssize_t folder = readlink("/proc/self/cwd", buffer, kLongestPath);
+  if (folder <= 1 || folder + 1 + length > kLongestPath) return subject.path;
+  buffer[folder] = '/';
+  std::copy_n(subject.path, length, buffer + folder + 1);
+  return {buffer, folder + 1 + length};
+}
+
+void begin_process() {
+  own_pid = static_cast<uint32_t>(getpid());
+  journal = {};
+  if (channel->over) return;
+  const int64_t now = rec::clock_now();
+  rec::write_once(*channel, rec::Watch{rec::on_this_thread(now, now), rec::Watch::What::kLibc});
+}
+
+[[gnu::constructor]] void begin_observing() {
+  rec::Channel* attached = rec::attach_channel();
+  if (attached == nullptr || pthread_key_create(&thread_end_key, end_thread) != 0) return;
+  channel = attached;
+  begin_process();
+  gc::report_to(*channel);
+  pthread_atfork(nullptr, nullptr, begin_process);
+}
+
+}  // namespace
+
+uint32_t own_tid() {
+  if (journal.tid == 0 && static_cast<uint32_t>(getpid()) == own_pid) journal.tid = static_cast<uint32_t>(gettid());
+  return journal.tid;
+}
+
+bool worth_a_record(Call& call) {
+  const int64_t length = call.end - call.start;
+  if (length >= (call.waker != 0 ? kSlowWait : kSlowCall)) {
+    journal.run_end = 0;
+    return true;
+  }
+  if (call.start - journal.run_end > kBreakInRun) {
+    journal.run_start = call.start;
+    journal.run_inside = 0;
+  }
+  journal.run_end = call.end;
+  journal.run_inside += length;
+  if (journal.run_inside < 2 * kSlowCall) return false;
+  call.start = journal.run_start;
+  call.between = std::max<int64_t>(0, call.end - call.start - journal.run_inside);
+  journal.run_end = 0;
+  return true;
+}
+
+void write_call(const Call& call, Subject subject) {
+  // The child of vfork or of a raw clone has its parent's journal, and must leave it alone.
+  if (journal.writing || static_cast<uint32_t>(getpid()) != own_pid) return;
+  journal.writing = true;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  const int saved = errno;
+  if (!journal.announced) {
+    journal.announced = true;
+    pthread_setspecific(thread_end_key, &journal);
+    write_thread_name();
+  }
+  char path[kLongestPath];
+  Backtrace trace;
+  if (call.nature != Nature::kWaitsForGil) unwind_within_budget(call, trace);
+  journal.pen.write(*channel, rec::LibcCall{{own_pid, own_tid(), call.start, call.end},
+                                            call.name,
+                                            path_of(subject, path),
+                                            call.nature,
+                                            call.waker,
+                                            static_cast<uint64_t>(call.between),
+                                            {reinterpret_cast<char*>(trace.addresses), trace.size * sizeof(uint64_t)}});
+  if (journal.ending) journal.pen.put_down(*channel);
+  errno = saved;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  journal.writing = false;
+}
+
+void read_descriptor_path(int descriptor, char (&path)[kLongestPath]) {
+  path[0] = '\0';
+  if (descriptor < 0) return;
+  const int saved = errno;
+  // Programs close thousands of descriptors that are not open; this is the quick way to find that out.
+  if (fcntl(descriptor, F_GETFD) >= 0) {
+    char link[32] = "/proc/self/fd/";
+    std::to_chars(link + std::strlen(link), link + sizeof link - 1, descriptor);
+    path[std::max<ssize_t>(0, readlink(link, path, kLongestPath - 1))] = '\0';
+  }
+  errno = saved;
+}
+
+}  // namespace gapscope::interpose

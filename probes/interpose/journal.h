@@ -1,0 +1,41 @@
+// Decides which calls are worth a record, and writes them. Nothing here changes errno or can be cancelled.
+#pragma once
+
+#include "probes/channel/pen.h"
+
+namespace gapscope::interpose {
+
+using Nature = rec::LibcCall::Nature;
+
+extern rec::Channel* channel;  // null if this process is not observed
+
+inline bool recording() { return channel != nullptr && channel->recording.load(std::memory_order_relaxed); }
+
+uint32_t own_tid();
+
+// The file that a call acted on: a descriptor, or a path, which may be relative.
+struct Subject {
+  int descriptor = -1;
+  const char* path = nullptr;
+};
+
+struct Call {
+  const char* name;
+  int64_t start;
+  int64_t end;
+  Nature nature = Nature::kWorks;
+  uint32_t waker = 0;
+  int64_t between = 0;
+};
+
+// Whether the call is slow, or completes a run of fast ones that add up; `call` then stands for the run.
+bool worth_a_record(Call& call);
+
+void write_call(const Call& call, Subject subject = {});
+
+constexpr size_t kLongestPath = 1024;
+
+// What /proc/self/fd says of the descriptor; empty if it is not open.
+void read_descriptor_path(int descriptor, char (&path)[kLongestPath]);
+
+}  // namespace gapscope::interpose

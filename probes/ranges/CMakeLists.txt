@@ -1,0 +1,6 @@
+include(../channel/Injected.cmake)
+if(GAPSCOPE_HAVE_CUDA)
+  gapscope_injected(gapscope_ranges ranges.cpp)
+  target_compile_options(gapscope_ranges PRIVATE -fno-exceptions)
+  target_include_directories(gapscope_ranges SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()

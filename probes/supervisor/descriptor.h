@@ -1,0 +1,49 @@
+#pragma once
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace gapscope::supervisor {
+
+// Owns a file descriptor; a negative one stands for a file that could not be opened.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+
+  static Descriptor for_reading(const std::string& path) {
+    return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  }
+
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+  // The present content of a small file of /proc or /sys; empty once its subject is gone.
+  std::string_view reread(std::span<char> buffer) const {
+    const ssize_t size = pread(number_, buffer.data(), buffer.size(), 0);
+    return {buffer.data(), size > 0 ? static_cast<size_t>(size) : 0};
+  }
+
+ private:
+  int number_;
+};
+
+// The number that is word `index` of the text, counting from 0; 0 if there is none.
+uint64_t number_at(std::string_view text, size_t index);
+
+// The number behind the word `key` at the start of a line; 0 if there is none.
+uint64_t number_after(std::string_view text, std::string_view key, size_t index = 0);
+
+}  // namespace gapscope::supervisor

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "probes/supervisor/settings.h"
+
+namespace gapscope::supervisor {
+
+struct Injection {
+  std::map<std::string, std::string> variables;  // to set for the program
+  std::vector<std::string> notes;                // what will not be recorded, and why
+};
+
+// How to load the probes into a program that would inherit our environment. Another tool's hooks are left in place.
+Injection plan_injection(const std::filesystem::path& probe_folder, const std::string& channel_path);
+
+}  // namespace gapscope::supervisor

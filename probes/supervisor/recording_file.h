@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "probes/format/file.h"
+#include "probes/supervisor/descriptor.h"
+
+namespace gapscope::supervisor {
+
+// Appends whole blocks to the recording, and stops at the first that the disk refuses.
+class RecordingFile {
+ public:
+  RecordingFile(Descriptor file, std::optional<uint64_t> max_bytes);
+
+  template <typename Record>
+  void add(const Record& record) {
+    block_.add(record);
+    if (block_.full()) flush();
+  }
+
+  void flush();
+
+  // Whether the room that is left should go to totals and to the ending.
+  bool nearly_full() const;
+
+  // Empty while all is well.
+  const std::string& failure() const { return failure_; }
+
+ private:
+  void append(std::string_view bytes);
+
+  Descriptor file_;
+  uint64_t max_bytes_;
+  uint64_t size_ = 0;
+  rec::Block block_;
+  std::string failure_;
+};
+
+}  // namespace gapscope::supervisor

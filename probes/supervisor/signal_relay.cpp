@@ -1,0 +1,131 @@
+#include "probes/supervisor/signal_relay.h"
+
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <system_error>
+
+namespace gapscope::supervisor {
+namespace {
+
+sigset_t only(int signal) {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, signal);
+  return set;
+}
+
+sigset_t every_signal() {
+  sigset_t set;
+  sigfillset(&set);
+  return set;
+}
+
+// Lets a blocked signal take its default effect on us.
+void suffer(int signal) {
+  const sigset_t set = only(signal);
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+  sigprocmask(SIG_UNBLOCK, &set, nullptr);
+  sigprocmask(SIG_BLOCK, &set, nullptr);
+}
+
+[[noreturn]] void bear_witness(int link) {
+  prctl(PR_SET_NAME, "signal-witness");
+  for (int signal = 0; read(link, &signal, sizeof signal) == sizeof signal;) {
+    const sigset_t set = only(signal);
+    const timespec at_once{};
+    const char got = sigtimedwait(&set, nullptr, &at_once) == signal ? 1 : 0;
+    if (write(link, &got, 1) != 1) break;
+  }
+  _exit(0);
+}
+
+}  // namespace
+
+std::pair<Descriptor, Descriptor> make_link() {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    throw std::system_error(errno, std::generic_category());
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+SignalRelay::SignalRelay() {
+  const sigset_t all = every_signal();
+  sigprocmask(SIG_BLOCK, &all, &mask_);
+  struct sigaction reported {};  // if SIGCHLD were ignored, there would be no status to wait for
+  sigaction(SIGCHLD, &reported, &on_child_);
+  start_witness();
+}
+
+void SignalRelay::restore() const {
+  sigaction(SIGCHLD, &on_child_, nullptr);
+  sigprocmask(SIG_SETMASK, &mask_, nullptr);
+}
+
+// A signal to the process group has reached the child already, but nothing in it says that it was sent so.
+// An idle process in the same group can tell: it has the signal pending too.
+void SignalRelay::start_witness() {
+  auto [ours, theirs] = make_link();
+  witness_ = fork();
+  if (witness_ == 0) {
+    ours = Descriptor();
+    bear_witness(theirs.get());
+  }
+  if (witness_ > 0) witness_link_ = std::move(ours);
+}
+
+bool SignalRelay::sent_to_group(int signal) const {
+  if (!witness_link_) return false;
+  const auto ask = [link = witness_link_.get()](int about) {
+    char got = 0;
+    return send(link, &about, sizeof about, MSG_NOSIGNAL) > 0 && read(link, &got, 1) == 1 && got != 0;
+  };
+  // The witness may have been stopped along with everybody, and not been continued.
+  if (siginfo_t stop{};
+      waitid(P_PID, static_cast<id_t>(witness_), &stop, WSTOPPED | WNOHANG) == 0 && stop.si_pid != 0) {
+    kill(witness_, SIGCONT);
+    ask(SIGCONT);
+    if (signal == SIGCONT) return false;
+  }
+  return ask(signal);
+}
+
+int SignalRelay::wait_for(pid_t child, const std::function<void(bool stopped)>& stopped) {
+  const sigset_t all = every_signal();
+  bool child_stopped = false;
+  int asked_to_stop = 0;
+  for (int status = 0;;) {
+    while (waitpid(child, &status, WNOHANG | WUNTRACED | WCONTINUED) > 0) {
+      if (WIFEXITED(status) || WIFSIGNALED(status)) {
+        if (witness_ > 0 && kill(witness_, SIGKILL) == 0) waitpid(witness_, nullptr, 0);
+        return status;
+      }
+      child_stopped = WIFSTOPPED(status);
+      stopped(child_stopped);
+    }
+    // The shell takes the terminal back only when it sees us stop.
+    if (child_stopped && asked_to_stop != 0) suffer(std::exchange(asked_to_stop, 0));
+
+    siginfo_t info{};
+    const int signal = sigwaitinfo(&all, &info);
+    if (signal <= 0 || signal == SIGCHLD) continue;
+    if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU) asked_to_stop = signal;
+    if (signal == SIGCONT) asked_to_stop = 0;
+    const bool child_has_it = sent_to_group(signal) && getpgid(child) == getpgrp();
+    if (child_has_it || info.si_pid == getpid()) continue;
+    // What the program sends to its parent is meant for ours.
+    const pid_t addressee = info.si_code <= 0 && info.si_pid == child ? getppid() : child;
+    info.si_code == SI_QUEUE ? sigqueue(addressee, signal, info.si_value) : kill(addressee, signal);
+  }
+}
+
+int end_like(int status) {
+  if (!WIFSIGNALED(status)) return WEXITSTATUS(status);
+  prctl(PR_SET_DUMPABLE, 0);  // our core would overwrite the program's
+  suffer(WTERMSIG(status));
+  return 128 + WTERMSIG(status);
+}
+
+}  // namespace gapscope::supervisor

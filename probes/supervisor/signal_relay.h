@@ -1,0 +1,40 @@
+#pragma once
+
+#include <csignal>
+#include <functional>
+
+#include "probes/supervisor/descriptor.h"
+
+namespace gapscope::supervisor {
+
+// Makes this process stand in for its child: a signal sent to us reaches the child, and exactly once.
+class SignalRelay {
+ public:
+  // Blocks all signals. Children that are made later inherit that. Throws std::system_error.
+  SignalRelay();
+  SignalRelay(const SignalRelay&) = delete;
+  SignalRelay& operator=(const SignalRelay&) = delete;
+
+  // Puts back the signal mask and dispositions that this process was started with.
+  void restore() const;
+
+  // Relays until the child ends, and returns its wait status. `stopped` is told of each stop and continuation.
+  int wait_for(pid_t child, const std::function<void(bool stopped)>& stopped);
+
+ private:
+  void start_witness();
+  bool sent_to_group(int signal) const;
+
+  sigset_t mask_{};
+  struct sigaction on_child_ {};
+  pid_t witness_ = -1;
+  Descriptor witness_link_;
+};
+
+// Both ends of a connection between a process and its child. Throws std::system_error.
+std::pair<Descriptor, Descriptor> make_link();
+
+// Ends this process as the wait status says that another one ended, or returns the exit code to end with.
+int end_like(int status);
+
+}  // namespace gapscope::supervisor

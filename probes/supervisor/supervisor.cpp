@@ -1,0 +1,137 @@
+#include "probes/supervisor/supervisor.h"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <system_error>
+
+#include "probes/supervisor/channel_reader.h"
+#include "probes/supervisor/environment.h"
+#include "probes/supervisor/signal_relay.h"
+#include "probes/supervisor/writer.h"
+
+namespace gapscope::supervisor {
+namespace {
+
+void tell_unrecorded(const Settings& settings, std::string_view why) {
+  settings.tell(fmt::format("Recording is not possible: {}. The program is not affected.", why));
+}
+
+[[noreturn]] void become_program(const Settings& settings, const Injection& injection, const SignalRelay& relay,
+                                 int gate) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // the one signal that cannot be relayed
+  if (char go = 0; read(gate, &go, 1) != 1) _exit(126);
+  for (const auto& [name, value] : injection.variables) setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> arguments;
+  for (const std::string& argument : settings.command) arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  relay.restore();
+  execvp(arguments[0], arguments.data());
+  const int error = errno;
+  settings.tell(fmt::format("{}: {}", arguments[0], std::strerror(error)));
+  _exit(error == ENOENT ? 127 : 126);
+}
+
+// Its signals stay blocked, so nothing short of SIGKILL keeps it from finishing the file.
+[[noreturn]] void become_writer(const Settings& settings, rec::Channel& channel, pid_t program, Descriptor output,
+                                int link) {
+  setsid();
+  prctl(PR_SET_NAME, "[gapscope]");
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  try {
+    write_recording(settings, channel, program, std::move(output), link);
+  } catch (const std::exception& error) {
+    tell_unrecorded(settings, error.what());
+  }
+  channel.over = true;
+  channel.recording = false;
+  _exit(0);
+}
+
+// The writer process, from its parent's side.
+class WriterProcess {
+ public:
+  // Returns when the program may start.
+  WriterProcess(const Settings& settings, rec::Channel& channel, pid_t program, Descriptor output)
+      : settings_(settings), channel_(channel) {
+    auto [ours, theirs] = make_link();
+    pid_ = fork();
+    if (pid_ == 0) {
+      ours = Descriptor();
+      become_writer(settings, channel, program, std::move(output), theirs.get());
+    }
+    if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "no process can be started");
+    theirs = Descriptor();
+    link_ = std::move(ours);
+    char ready = 0;
+    [[maybe_unused]] const ssize_t size = read(link_.get(), &ready, 1);
+  }
+
+  void finish() {
+    link_ = Descriptor();
+    if (int status = 0; waitpid(pid_, &status, 0) == pid_ && WIFSIGNALED(status)) {
+      settings_.tell(fmt::format("The recording is incomplete: its writer was ended by signal {}.", WTERMSIG(status)));
+    }
+    channel_.over = true;
+    channel_.recording = false;
+  }
+
+ private:
+  const Settings& settings_;
+  rec::Channel& channel_;
+  pid_t pid_ = -1;
+  Descriptor link_;
+};
+
+}  // namespace
+
+int run_recorded(const Settings& settings, Descriptor output) {
+  SignalRelay relay;
+  std::optional<OwnedChannel> channel;
+  Injection injection;
+  try {
+    if (output) {
+      channel.emplace();
+      settings.cupti.copy((*channel)->cupti_path, sizeof(rec::Channel::cupti_path) - 1);
+      injection = plan_injection(settings.probe_folder, channel->path());
+      for (const std::string& note : injection.notes) rec::write_note(**channel, note);
+    }
+  } catch (const std::system_error& error) {
+    tell_unrecorded(settings, error.what());
+  }
+
+  auto [gate, waiting_end] = make_link();
+  const pid_t program = fork();
+  if (program < 0) throw std::system_error(errno, std::generic_category(), "the program cannot be started");
+  if (program == 0) {
+    gate = Descriptor();
+    become_program(settings, injection, relay, waiting_end.get());
+  }
+  std::optional<WriterProcess> writer;
+  try {
+    if (channel) writer.emplace(settings, **channel, program, std::move(output));
+  } catch (const std::system_error& error) {
+    (*channel)->over = true;
+    tell_unrecorded(settings, error.what());
+  }
+  send(gate.get(), "", 1, MSG_NOSIGNAL);
+
+  int64_t stopped_at = 0;
+  const int status = relay.wait_for(program, [&](bool stopped) {
+    const int64_t now = rec::clock_now();
+    const int64_t since = std::exchange(stopped_at, stopped ? now : 0);
+    if (stopped || since == 0 || !channel || !(*channel)->recording) return;
+    rec::write_once(**channel, rec::Hold{{static_cast<uint32_t>(program), 0, since, now}, rec::Hold::Why::kStopped});
+  });
+  if (writer) writer->finish();
+  relay.restore();
+  return status;
+}
+
+}  // namespace gapscope::supervisor

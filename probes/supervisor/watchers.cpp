@@ -1,0 +1,77 @@
+#include "probes/supervisor/watchers.h"
+
+#include <fmt/core.h>
+
+#include <condition_variable>
+
+namespace gapscope::supervisor {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::optional<PerfWatch> watch_with_perf(rec::Channel& channel, pid_t program, bool wanted) {
+  std::string why = "perf is not used";
+  try {
+    if (wanted) return std::optional<PerfWatch>(std::in_place, program, channel);
+  } catch (const std::system_error& error) {
+    why = fmt::format("perf is denied ({}; it needs kernel.perf_event_paranoid=2 or, in a container, CAP_PERFMON)",
+                      error.code().message());
+  }
+  rec::write_note(channel,
+                  ProcessWatch::counters_exist()
+                      ? "There are no CPU samples, and scheduling comes from each thread's counters, to about a "
+                        "millisecond: " +
+                            why + "."
+                      : "Scheduling is not recorded: this kernel has no schedstat, and " + why + ".");
+  return std::nullopt;
+}
+
+// Calls `poll` at once and after each pause, and `finish` when the thread is stopped.
+std::jthread repeat(std::chrono::microseconds pause, auto poll, auto finish) {
+  return std::jthread([=](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::condition_variable_any stopped;
+    std::unique_lock lock(mutex);
+    do {
+      poll();
+    } while (!stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); }));
+    finish();
+  });
+}
+
+}  // namespace
+
+Watchers::Watchers(rec::Channel& channel, pid_t program, bool use_perf)
+    : perf_(watch_with_perf(channel, program, use_perf)),
+      read_counters_(!perf_ && ProcessWatch::counters_exist()),
+      processes_(channel, static_cast<uint32_t>(program), read_counters_),
+      throttling_(channel, "/"),
+      machine_(channel, "/", "libnvidia-ml.so.1") {
+  machine::Facts facts = machine::machine_facts();
+  facts.merge(environment_facts());
+  machine_.write_facts(facts);
+  if (!facts.contains("driver_version")) {
+    rec::write_note(channel, "GPU clocks and throttling are not recorded: no NVIDIA driver answers through NVML.");
+  }
+}
+
+void Watchers::start() {
+  if (perf_) {
+    perf_->enable();
+    threads_.push_back(repeat(
+        10ms, [this] { perf_->poll(); }, [this] { perf_->finish(); }));
+  }
+  const auto poll_processes = [this] {
+    processes_.poll();
+    throttling_.poll(rec::clock_now());
+  };
+  const auto finish_processes = [this] {
+    processes_.finish();
+    throttling_.finish();
+  };
+  threads_.push_back(repeat(read_counters_ || throttling_.has_quota() ? 1ms : 5ms, poll_processes, finish_processes));
+  threads_.push_back(repeat(
+      100ms, [this] { machine_.poll(rec::clock_now()); }, [this] { machine_.finish(); }));
+}
+
+}  // namespace gapscope::supervisor

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <thread>
+
+#include "probes/supervisor/machine_watch.h"
+#include "probes/supervisor/perf_watch.h"
+#include "probes/supervisor/process_watch.h"
+#include "probes/supervisor/throttle_watch.h"
+
+namespace gapscope::supervisor {
+
+// Everything that looks at the program from outside. Each kind has a thread, so that a slow one delays no other.
+class Watchers {
+ public:
+  // Notes in the channel what cannot be watched here.
+  Watchers(rec::Channel& channel, pid_t program, bool use_perf);
+
+  int64_t sample_period() const { return perf_ ? PerfWatch::kSamplePeriod : 0; }
+
+  void start();
+  void stop() { threads_.clear(); }
+
+  void add_process(uint32_t pid) { processes_.add(pid); }
+  void add_gpu(std::string_view uuid) { machine_.add_gpu(uuid); }
+
+ private:
+  std::optional<PerfWatch> perf_;
+  bool read_counters_;
+  ProcessWatch processes_;
+  ThrottleWatch throttling_;
+  MachineWatch machine_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace gapscope::supervisor
