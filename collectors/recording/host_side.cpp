@@ -130,7 +130,7 @@ void HostSide::add_scheduling(Trace& trace, Interval recorded) const {
       thread.scheduling_known = intersect(recorded, {*extras.counted_since, kForever});
     }
     for (const Interval& stretch : extras.counted_since
-                                       ? faulting_from_counters(extras.steps)
+                                       ? faulting_from_counters(thread, extras.steps)
                                        : faulting_from_samples(thread, extras.quick_faults, trace.sample_period)) {
       thread.pauses.push_back({stretch, PauseKind::kPageFaults});
     }

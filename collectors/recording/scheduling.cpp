@@ -1,13 +1,15 @@
 #include "collectors/recording/scheduling.h"
 
 #include <optional>
+#include <span>
 
 namespace gapscope::recording {
 namespace {
 
 constexpr Ns kShortestQueueing = 200 * kUs;  // less cannot be placed, and may be the sum of many
 constexpr Ns kShortestQuiet = 3 * kMs;       // less may be the counters' lag
-constexpr Ns kSlowestFault = 20 * kUs;
+constexpr Ns kSlowestFault = 50 * kUs;
+constexpr Ns kCounterTick = 10 * kMs;
 constexpr int64_t kFewestFaults = 64;
 
 // The moments at which the thread is known to have been running.
@@ -49,6 +51,37 @@ std::optional<Interval> place_quiet(const CounterStep& step, const std::vector<N
   return stretch.length() >= quiet / 2 ? std::optional(stretch) : std::nullopt;
 }
 
+struct Vote {
+  Ns time = 0;
+  int64_t for_kernel = 0;
+};
+
+template <typename Moment>
+std::span<const Moment> within(const std::vector<Moment>& moments, const Interval& stretch) {
+  return {std::ranges::lower_bound(moments, stretch.start, {}, &Moment::time),
+          std::ranges::lower_bound(moments, stretch.end, {}, &Moment::time)};
+}
+
+// Those stretches of quick faults in which the kernel, and not the program's own code, had most of the time.
+// `kernel_lead` is not negative for such a stretch. It knows the time only in units of `grain`, so short stretches
+// are judged all together. Faults inside a call or a collection belong to that.
+std::vector<Interval> in_the_kernel(const Thread& thread, std::vector<Interval> stretches, Ns grain,
+                                    const auto& kernel_lead) {
+  const auto is_short = [&](const Interval& stretch) { return stretch.length() < 4 * grain; };
+  double lead_of_short = 0;
+  for (const Interval& stretch : stretches) lead_of_short += is_short(stretch) ? kernel_lead(stretch) : 0;
+  std::erase_if(stretches, [&](const Interval& stretch) {
+    return (is_short(stretch) ? lead_of_short : kernel_lead(stretch)) < 0;
+  });
+  std::vector<Interval> otherwise(thread.pauses.begin(), thread.pauses.end());
+  for (const Interval& stretch : stretches) {
+    std::ranges::copy(overlapping(thread.cuda_calls, stretch), std::back_inserter(otherwise));
+    std::ranges::copy(overlapping(thread.os_calls, stretch), std::back_inserter(otherwise));
+    std::ranges::copy(overlapping(thread.off_cpu, stretch), std::back_inserter(otherwise));
+  }
+  return subtract(stretches, merged(std::move(otherwise)));
+}
+
 }  // namespace
 
 std::vector<OffCpu> off_cpu_from_counters(const Thread& thread, const std::vector<CounterStep>& steps,
@@ -78,26 +111,30 @@ std::vector<OffCpu> off_cpu_from_counters(const Thread& thread, const std::vecto
   return off_cpu;
 }
 
-// Ticks are too coarse for one step, so they judge all of a thread's faulting together.
-std::vector<Interval> faulting_from_counters(const std::vector<CounterStep>& steps) {
+std::vector<Interval> faulting_from_counters(const Thread& thread, const std::vector<CounterStep>& steps) {
   std::vector<Interval> stretches;
-  int64_t system_lead = 0;
+  std::vector<Vote> votes;
   for (const CounterStep& step : steps) {
     if (step.faults < kFewestFaults || step.ran / step.faults > kSlowestFault) continue;
     stretches.push_back({step.ran > step.length() / 2 ? step.start : step.end - step.ran, step.end});
-    system_lead += step.system_ticks - step.user_ticks;
+    votes.push_back({step.end - 1, step.system_ticks - step.user_ticks});
   }
-  return system_lead >= 0 ? merged(std::move(stretches)) : std::vector<Interval>();
+  std::ranges::sort(votes, {}, &Vote::time);
+  return in_the_kernel(thread, merged(std::move(stretches)), kCounterTick, [&](const Interval& stretch) {
+    int64_t lead = 0;
+    for (const Vote& vote : within(votes, stretch)) lead += vote.for_kernel;
+    return static_cast<double>(lead);
+  });
 }
 
 // Samples are taken only in user mode: where most are missing, the kernel had the time.
 std::vector<Interval> faulting_from_samples(const Thread& thread, std::vector<Interval> quick_faults,
                                             Ns sample_period) {
-  std::vector<Interval> stretches = merged(std::move(quick_faults));
-  const auto in_user_mode = std::ranges::count_if(
-      thread.samples, [&](const Sample& sample) { return event_at(stretches, sample.time) != nullptr; });
-  const bool mostly_kernel = sample_period > 0 && 2 * in_user_mode <= covered(stretches, kAllTime) / sample_period;
-  return mostly_kernel ? stretches : std::vector<Interval>();
+  if (sample_period == 0) return {};
+  return in_the_kernel(thread, merged(std::move(quick_faults)), sample_period, [&](const Interval& stretch) {
+    const double expected = static_cast<double>(stretch.length()) / static_cast<double>(sample_period);
+    return expected - 2 * static_cast<double>(within(thread.samples, stretch).size());
+  });
 }
 
 }  // namespace gapscope::recording

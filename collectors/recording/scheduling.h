@@ -23,7 +23,7 @@ std::vector<OffCpu> off_cpu_from_counters(const Thread& thread, const std::vecto
                                           const std::vector<Interval>& waits, const std::vector<Interval>& throttled);
 
 // The stretches in which page faults, and not its own code, kept the thread busy.
-std::vector<Interval> faulting_from_counters(const std::vector<CounterStep>& steps);
+std::vector<Interval> faulting_from_counters(const Thread& thread, const std::vector<CounterStep>& steps);
 std::vector<Interval> faulting_from_samples(const Thread& thread, std::vector<Interval> quick_faults, Ns sample_period);
 
 }  // namespace gapscope::recording

@@ -10,7 +10,7 @@
 namespace gapscope::cupti {
 namespace {
 
-constexpr size_t kSlotBytes = 128 << 10;
+constexpr size_t kSlotBytes = 128 << 10;  // CUPTI holds up launches while it completes one, for some 50 µs
 constexpr size_t kSmallestBuffer = 4 << 10;
 constexpr size_t kSlots = 320;
 constexpr size_t kTouchedSlots = 64;  // the others take memory only if a burst needs them

@@ -3,7 +3,6 @@
 
 #include <cupti.h>
 
-#include <optional>
 #include <stdexcept>
 #include <string>
 

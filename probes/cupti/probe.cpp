@@ -6,11 +6,11 @@
 
 #include <cerrno>
 #include <condition_variable>
-#include <csignal>
 #include <cstdlib>
 #include <utility>
 
 #include "probes/cupti/buffer_pool.h"
+#include "probes/cupti/nursery.h"
 #include "probes/cupti/stand_down.h"
 #include "probes/cupti/translator.h"
 
@@ -23,11 +23,6 @@ constexpr auto kTurn = 20ms;
 constexpr int64_t kFlushPeriod = 200 * rec::kMillisecond;
 constexpr auto kLongestFarewell = 3s;  // exit() may have been called from inside CUPTI, with its locks held
 
-long knob(const char* name, long otherwise) {
-  const char* v = std::getenv(name);
-  return v ? std::atol(v) : otherwise;
-}  // KNOB
-
 // Not KERNEL, which would serialise the GPU. A sync is seen in its API call.
 constexpr CUpti_ActivityKind kKinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                          CUPTI_ACTIVITY_KIND_MEMCPY,
@@ -39,13 +34,32 @@ constexpr CUpti_ActivityKind kKinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                          CUPTI_ACTIVITY_KIND_OVERHEAD};
 
 // Calls that only read a value, and that frameworks make several times for each launch.
-constexpr std::string_view kChatter[] = {
-    "cudaGetDevice_",        "cudaGetDeviceCount",        "cudaGetLastError",         "cudaPeekAtLastError",
-    "cudaStreamIsCapturing", "cudaDeviceGetAttribute",    "cudaStreamGetCaptureInfo", "cudaStreamGetPriority",
-    "cuStreamIsCapturing",   "cuStreamGetCaptureInfo",    "cuCtxGetCurrent",          "cuCtxGetDevice",
-    "cuDeviceGetAttribute",  "cuPointerGetAttribute",     "cuGetProcAddress",         "cuDevicePrimaryCtxGetState",
-    "cuKernelGetAttribute",  "cuKernelGetName",           "cuFuncGetAttribute",       "__cudaPushCallConfiguration",
-    "__cudaGetKernel",       "__cudaPopCallConfiguration"};
+constexpr std::string_view kChatter[] = {"cudaGetDevice_",
+                                         "cudaGetDeviceCount",
+                                         "cudaGetLastError",
+                                         "cudaPeekAtLastError",
+                                         "cudaStreamIsCapturing",
+                                         "cudaDeviceGetAttribute",
+                                         "cudaStreamGetCaptureInfo",
+                                         "cudaStreamGetPriority",
+                                         "cuStreamIsCapturing",
+                                         "cuStreamGetCaptureInfo",
+                                         "cuCtxGetCurrent",
+                                         "cuCtxGetDevice",
+                                         "cuDeviceGet",
+                                         "cuGetError",
+                                         "cudaGetError",
+                                         "cuCtxGetLimit",
+                                         "cuDriverGetVersion",
+                                         "cuPointerGetAttribute",
+                                         "cuGetProcAddress",
+                                         "cuDevicePrimaryCtxGetState",
+                                         "cuKernelGetAttribute",
+                                         "cuKernelGetName",
+                                         "cuFuncGetAttribute",
+                                         "__cudaPushCallConfiguration",
+                                         "__cudaGetKernel",
+                                         "__cudaPopCallConfiguration"};
 constexpr CUpti_CallbackId kMostCalls = 1500;
 
 class Probe {
@@ -114,26 +128,11 @@ void Probe::set_zeroed_buffers(uint8_t zeroed) const {
 void Probe::start() {
   library_.check(library_.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "use the system's thread ids");
   set_zeroed_buffers(1);
-  if (size_t v = knob("X_DEVBUF", 0)) {
-    size_t n = sizeof v;
-    library_.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, &n, &v);
-  }  // KNOB
-  if (uint8_t v = knob("X_PINNED", 0)) {
-    size_t n = sizeof v;
-    library_.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, &n, &v);
-  }  // KNOB
   library_.check(library_.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer), "take buffers");
   if (channel_.recording) enable();
-
-  // Signals meant for the program must not land on our thread.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread{};
   const int error = pthread_create(
       &thread, nullptr, [](void* self) -> void* { return static_cast<Probe*>(self)->work(), nullptr; }, this);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (error != 0) throw Unavailable("no thread could be started");
   pthread_detach(thread);
 }
@@ -141,13 +140,10 @@ void Probe::start() {
 void Probe::enable() {
   enabled_ = true;
   for (const CUpti_ActivityKind kind : kKinds) {
-    if (knob("X_SKIP", -1) == kind) continue;  // KNOB
     library_.check(library_.cuptiActivityEnable(kind), "record activity");
   }
-  if (!knob("X_CHATTER", 0)) {  // KNOB
     silence_chatter(CUPTI_CB_DOMAIN_RUNTIME_API, library_.enable_runtime_call);
     silence_chatter(CUPTI_CB_DOMAIN_DRIVER_API, library_.enable_driver_call);
-  }  // KNOB
   const int64_t now = rec::clock_now();
   rec::write_once(channel_, rec::Watch{rec::on_this_thread(now, now), rec::Watch::What::kGpu});
 }
@@ -176,11 +172,6 @@ bool Probe::wait_for_turn() {
 }
 
 void Probe::work() {
-  pthread_setname_np(pthread_self(), "[gapscope]");
-  // A thread that the program pinned to one CPU would have to share it with us.
-  if (cpu_set_t cpus; sched_getaffinity(static_cast<pid_t>(channel_.supervisor), sizeof cpus, &cpus) == 0) {
-    sched_setaffinity(0, sizeof cpus, &cpus);
-  }
   ++channel_.gpu_probes;
   try {
     Translator translator(library_, channel_);
@@ -188,13 +179,10 @@ void Probe::work() {
     for (int64_t flushed = rec::clock_now(); wait_for_turn();) {
       if (!enabled_ && channel_.recording) enable();
       const int64_t now = rec::clock_now();
-      const bool due = enabled_ && now - flushed >= knob("X_FLUSH", kFlushPeriod);
+      const bool due = enabled_ && now - flushed >= kFlushPeriod;
       if (due) library_.cuptiActivityFlushAll(0);
       bytes += read_buffers(translator);
       if (!due) continue;
-      if (knob("X_LOG", 0))
-        dprintf(2, "flush at %.3f took %ld us, %zu bytes\n", now / 1e9, (rec::clock_now() - now) / 1000,
-                bytes);  // KNOB
       translator.count_dropped();
       pool_.fit_to_rate(1e9 * static_cast<double>(std::exchange(bytes, 0)) / static_cast<double>(now - flushed));
       flushed = now;
@@ -233,8 +221,10 @@ void Probe::stand_down() {
 }
 
 void begin_probe(rec::Channel& channel) {
-  const auto* claimed = static_cast<const std::atomic<bool>*>(dlsym(RTLD_DEFAULT, kClaimed));
-  if (claimed != nullptr && *claimed) throw Unavailable("another profiler is using CUPTI");
+  auto* use = static_cast<Use*>(dlsym(RTLD_DEFAULT, kUse));
+  if (use != nullptr && use->claimed) throw Unavailable("another profiler is using CUPTI");
+  const Nursery nursery(static_cast<pid_t>(channel.supervisor));
+    if (use != nullptr && nursery.cpu_count() > 1) use->starter = gettid();
   auto* probe = new Probe(channel);
   the_probe = probe;
   try {

@@ -1,11 +1,20 @@
 // The names by which the interposer and the CUPTI probe find each other. Needs no CUDA header.
 #pragma once
 
+#include <atomic>
+
 namespace gapscope::cupti {
 
 constexpr const char* kLibraryNames[] = {"libcupti.so.13", "libcupti.so.12"};
 constexpr const char* kProbeLibrary = "libgapscope_cupti.so";
-constexpr const char* kStandDown = "gapscope_stand_down";   // a function of the probe
-constexpr const char* kClaimed = "gapscope_cupti_claimed";  // the interposer's flag: the program uses CUPTI itself
+constexpr const char* kThreadName = "[gapscope]";
+constexpr const char* kStandDown = "gapscope_stand_down";  // a function of the probe
+constexpr const char* kUse = "gapscope_cupti_use";         // a Use of the interposer's
+
+struct Use {
+  std::atomic<bool> claimed = false;  // the program uses CUPTI itself
+  // The program's thread that starts ours, and meanwhile bears their name. 0 if ours have no CPU to spin on.
+  std::atomic<int> starter = 0;
+};
 
 }  // namespace gapscope::cupti

@@ -11,6 +11,7 @@
 #include <csignal>
 
 #include "probes/gc/hooks.h"
+#include "probes/interpose/other_profilers.h"
 #include "probes/interpose/wakers.h"
 
 namespace gapscope::interpose {
@@ -26,6 +27,7 @@ constexpr int64_t kSlowWait = 20 * kMicrosecond;  // cheaper to record, since a 
 constexpr int64_t kBreakInRun = 20 * kMicrosecond;
 constexpr int64_t kAlwaysUnwind = 2000 * kMicrosecond;
 constexpr int64_t kUnwindBudget = 400;  // shorter calls get a stack while that takes under 1/400 of the time
+constexpr int64_t kUnwindSavings = 200 * kMicrosecond;  // how much of that budget a thread may save up
 constexpr size_t kDeepestStack = 40;
 
 struct ThreadJournal {
@@ -59,12 +61,15 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* data) {
 }
 
 void unwind_within_budget(const Call& call, Backtrace& trace) {
-  if (call.end - call.start < kAlwaysUnwind && call.end < journal.next_unwind) return;
+  const bool free = call.end - call.start >= kAlwaysUnwind;
+  if (!free && call.end < journal.next_unwind) return;
   stack_t signal_stack{};
   if (sigaltstack(nullptr, &signal_stack) == 0 && (signal_stack.ss_flags & SS_ONSTACK) != 0) return;  // too small
   const int64_t before = rec::clock_now();
   _Unwind_Backtrace(add_frame, &trace);
-  journal.next_unwind = before + std::min(rec::clock_now() - before, 200 * kMicrosecond) * kUnwindBudget;
+  if (free) return;
+  const int64_t cost = std::min(rec::clock_now() - before, kUnwindSavings / 2);
+  journal.next_unwind = std::max(journal.next_unwind, before - kUnwindSavings * kUnwindBudget) + cost * kUnwindBudget;
 }
 
 void write_thread_name() {
@@ -76,7 +81,7 @@ void write_thread_name() {
 
 void end_thread(void* /*unused*/) {
   const auto self = static_cast<Word>(pthread_self());
-  WakeSlot::of(self).wake(self);  // for pthread_join
+  Wakers::wake(self);  // for pthread_join
   if (journal.writing) return;
   journal.writing = true;
   if (recording()) write_thread_name();
@@ -145,6 +150,7 @@ bool worth_a_record(Call& call) {
 void write_call(const Call& call, Subject subject) {
   // The child of vfork or of a raw clone has its parent's journal, and must leave it alone.
   if (journal.writing || static_cast<uint32_t>(getpid()) != own_pid) return;
+  if (on_cupti_thread()) return;  // it may hold a lock that the program is waiting for
   journal.writing = true;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   const int saved = errno;

@@ -5,26 +5,27 @@
 #include <cerrno>
 
 #include "probes/gc/hooks.h"
+#include "probes/interpose/other_profilers.h"
 #include "probes/interpose/wakers.h"
 
 namespace gapscope::interpose {
 namespace {
 
+constexpr int64_t kLongestSpin = 300 * rec::kMicrosecond;
 constexpr int64_t kSlowRetake = 200 * rec::kMicrosecond;  // less is the time that waking takes anyway
 
-Word waking(Next& next, const Words& words) {
-  WakeSlot::of(words.at[0]).wake(words.at[0]);
-  return next(words);
+[[gnu::always_inline]] inline Word waking(Next& next, Word address) {
+  Wakers::wake(address);
+  return next.call(address);
 }
 
 Word waiting_on(Word address, const char* name, auto&& wait) {
   if (!recording()) return wait();
-  WakeSlot& slot = WakeSlot::of(address);
   const int64_t start = rec::clock_now();
-  slot.enter();
+  Wakers::enter(address);
   const Word result = wait();
   const int64_t end = rec::clock_now();
-  Call call{name, start, end, Nature::kWaits, slot.leave(address, start).tid};
+  Call call{name, start, end, Nature::kWaits, Wakers::leave(address, start).tid};
   if (worth_a_record(call)) write_call(call);
   return result;
 }
@@ -35,15 +36,34 @@ Word waiting(Next& next, const Words& words, const char* name) {
 
 // The last to arrive lets the others go.
 Word waiting_at_barrier(Next& next, const Words& words) {
-  WakeSlot::of(words.at[0]).wake(words.at[0]);
+  Wakers::wake(words.at[0]);
   return waiting(next, words, "pthread_barrier_wait");
 }
 
-Word locking(Next& next, Next& attempt, const Words& words, const char* name) {
-  if (!recording()) return next(words);
-  const Word result = attempt(words);
-  const auto error = static_cast<int>(result);
-  return error == 0 || error == EOWNERDEAD ? result : waiting(next, words, name);
+bool is_taken(Word result) { return static_cast<int>(result) == 0 || static_cast<int>(result) == EOWNERDEAD; }
+
+[[gnu::noinline]] Word contending(Next& next, Word lock, const char* name) {
+  return waiting_on(lock, name, [&] { return next.call(lock); });
+}
+
+[[gnu::always_inline]] inline Word locking(Next& next, Next& attempt, Word lock, const char* name) {
+  const Word result = attempt.call(lock);
+  return is_taken(result) ? result : contending(next, lock, name);
+}
+
+// For each buffer, CUPTI's worker holds a lock of the driver's for some 50 µs. If it and the launching thread both
+// sleep on that lock, their wake-ups make a gap of our own that is several times as long. So they spin instead.
+std::atomic<Word> lock_of_our_thread = 0;
+std::atomic<int64_t> spin_until = 0;
+
+[[gnu::always_inline]] inline Word locking_shared(Next& next, Next& attempt, Word lock, const char* name) {
+  if (on_cupti_thread()) [[unlikely]] {
+    lock_of_our_thread = lock;
+    spin_until = rec::clock_now() + kLongestSpin;
+  }
+  Word result = attempt.call(lock);
+  while (!is_taken(result) && lock == lock_of_our_thread && rec::clock_now() < spin_until) result = attempt.call(lock);
+  return is_taken(result) ? result : contending(next, lock, name);
 }
 
 // A condition's clock is not ours to read, but the two clocks lie decades apart.
@@ -57,16 +77,14 @@ Word waiting_for_condition(Next& next, const Words& words, const char* name, int
   if (!recording()) return next(words);
   const Word condition = words.at[0];
   const Word mutex = words.at[1];
-  WakeSlot& signals = WakeSlot::of(condition);
-  WakeSlot& unlocks = WakeSlot::of(mutex);
-  unlocks.wake(mutex);
+  Wakers::wake(mutex);
   const int64_t start = rec::clock_now();
-  signals.enter();
-  unlocks.enter();
+  Wakers::enter(condition);
+  Wakers::enter(mutex);
   const Word result = next(words);
   const int64_t end = rec::clock_now();
-  Wake signal = signals.leave(condition, start);
-  const Wake unlock = unlocks.leave(mutex, start);
+  Wake signal = Wakers::leave(condition, start);
+  const Wake unlock = Wakers::leave(mutex, start);
   if (static_cast<int>(result) == ETIMEDOUT && deadline_index > 0) {
     signal = {0, std::max(start, on_our_clock(*words.pointer<timespec>(deadline_index), end))};
   }
@@ -84,12 +102,12 @@ GAPSCOPE_NEXT(pthread_mutex_trylock)
 GAPSCOPE_NEXT(pthread_rwlock_tryrdlock)
 GAPSCOPE_NEXT(pthread_rwlock_trywrlock)
 
-#define LOCKS(symbol, attempt) GAPSCOPE_WRAP(symbol, locking(next, next_##attempt, words, #symbol))
+#define LOCKS(symbol, attempt) GAPSCOPE_WRAP(symbol, locking_shared(next, next_##attempt, words.at[0], #symbol))
 #define BLOCKS(symbol) GAPSCOPE_WRAP(symbol, waiting(next, words, #symbol))
 #define AWAITS(symbol, deadline) GAPSCOPE_WRAP(symbol, waiting_for_condition(next, words, #symbol, deadline))
-#define WAKES(symbol) GAPSCOPE_WRAP(symbol, waking(next, words))
+#define WAKES(symbol) GAPSCOPE_WRAP(symbol, waking(next, words.at[0]))
 
-LOCKS(pthread_mutex_lock, pthread_mutex_trylock)
+GAPSCOPE_WRAP(pthread_mutex_lock, locking(next, next_pthread_mutex_trylock, words.at[0], "pthread_mutex_lock"))
 BLOCKS(pthread_mutex_timedlock)
 BLOCKS(pthread_mutex_clocklock)
 WAKES(pthread_mutex_unlock)
@@ -123,7 +141,7 @@ Word wrap_syscall(Word number, Word a, Word b, Word c, Word d, Word e, Word f) {
   const auto call = [&] { return next_syscall.call(number, a, b, c, d, e, f); };
   const int operation = number == SYS_futex ? static_cast<int>(b) & FUTEX_CMD_MASK : -1;
   if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) return waiting_on(a, "futex", call);
-  if (operation == FUTEX_WAKE || operation == FUTEX_WAKE_BITSET) WakeSlot::of(a).wake(a);
+  if (operation == FUTEX_WAKE || operation == FUTEX_WAKE_BITSET) Wakers::wake(a);
   return call();
 }
 

@@ -1,5 +1,9 @@
 // CUPTI serves one client. When the program starts a profiler of its own, such as PyTorch's, ours steps aside first.
+#include "probes/interpose/other_profilers.h"
+
 #include <dlfcn.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -7,7 +11,7 @@
 #include "probes/interpose/wrap.h"
 
 extern "C" {
-[[gnu::visibility("default")]] std::atomic<bool> gapscope_cupti_claimed = false;
+[[gnu::visibility("default")]] constinit gapscope::cupti::Use gapscope_cupti_use;
 }
 
 namespace gapscope::interpose {
@@ -43,7 +47,7 @@ bool called_by_cupti(const void* caller) {
 
 Word yield_cupti(const char* symbol, const void* ours, const void* caller, Word a, Word b, Word c, Word d) {
   if (!called_by_cupti(caller)) {
-    gapscope_cupti_claimed = true;
+    gapscope_cupti_use.claimed = true;
     void* stand_down = symbol_of_loaded(cupti::kProbeLibrary, cupti::kStandDown);
     if (stand_down != nullptr) reinterpret_cast<void (*)()>(stand_down)();
   }
@@ -53,6 +57,14 @@ Word yield_cupti(const char* symbol, const void* ours, const void* caller, Word 
 }
 
 }  // namespace
+
+ThreadOwner find_thread_owner() {
+  const int starter = gapscope_cupti_use.starter;
+  char name[17] = {};
+  const bool ours = starter != 0 && starter != gettid() && prctl(PR_GET_NAME, name) == 0 &&
+                    std::strcmp(name, cupti::kThreadName) == 0;
+  return ours ? ThreadOwner::kCupti : ThreadOwner::kProgram;
+}
 
 #define YIELDS(symbol)                                                                                             \
   [[gnu::visibility("default")]] Word yield_##symbol(Word, Word, Word, Word) __asm__(#symbol);                     \

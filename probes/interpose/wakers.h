@@ -12,37 +12,45 @@ struct Wake {
   int64_t time = 0;
 };
 
-class WakeSlot {
+class Wakers {
  public:
-  static WakeSlot& of(Word address) {
-    static constinit WakeSlot table[1 << kBits];
-    return table[static_cast<uint64_t>(address) * 0x9e3779b97f4a7c15 >> (64 - kBits)];
-  }
-
-  void enter() { waiters_.fetch_add(1); }
+  static void enter(Word address) { waiters_[slot_of(address)].fetch_add(1); }
 
   // The last wake of this address since `start`.
-  Wake leave(Word address, int64_t start) {
-    waiters_.fetch_sub(1, std::memory_order_relaxed);
-    const Wake wake{tid_.load(std::memory_order_relaxed), time_.load(std::memory_order_relaxed)};
-    const bool ours = address_.load(std::memory_order_relaxed) == address && wake.time >= start;
+  static Wake leave(Word address, int64_t start) {
+    waiters_[slot_of(address)].fetch_sub(1, std::memory_order_relaxed);
+    const LastWake& last = last_[slot_of(address)];
+    const Wake wake{last.tid.load(std::memory_order_relaxed), last.time.load(std::memory_order_relaxed)};
+    const bool ours = last.address.load(std::memory_order_relaxed) == address && wake.time >= start;
     return ours && wake.tid != own_tid() ? wake : Wake{};
   }
 
-  void wake(Word address) {
-    if (waiters_.load(std::memory_order_relaxed) == 0) return;
-    address_.store(address, std::memory_order_relaxed);
-    tid_.store(own_tid(), std::memory_order_relaxed);
-    time_.store(rec::clock_now(), std::memory_order_relaxed);
+  static void wake(Word address) {
+    if (waiters_[slot_of(address)].load(std::memory_order_relaxed) != 0) [[unlikely]]
+      note_wake(address);
   }
 
  private:
-  static constexpr int kBits = 12;
+  static constexpr int kBits = 11;
 
-  alignas(32) std::atomic<uint32_t> waiters_ = 0;
-  std::atomic<uint32_t> tid_ = 0;
-  std::atomic<Word> address_ = 0;
-  std::atomic<int64_t> time_ = 0;
+  struct LastWake {
+    std::atomic<Word> address;
+    std::atomic<int64_t> time;
+    std::atomic<uint32_t> tid;
+  };
+
+  static size_t slot_of(Word address) { return static_cast<uint64_t>(address) * 0x9e3779b97f4a7c15 >> (64 - kBits); }
+
+  [[gnu::noinline]] static void note_wake(Word address) {
+    LastWake& last = last_[slot_of(address)];
+    last.address.store(address, std::memory_order_relaxed);
+    last.tid.store(own_tid(), std::memory_order_relaxed);
+    last.time.store(rec::clock_now(), std::memory_order_relaxed);
+  }
+
+  // Apart from the wakes, so that what every unlock reads fits one page.
+  static inline std::atomic<uint16_t> waiters_[1 << kBits];
+  static inline LastWake last_[1 << kBits];
 };
 
 }  // namespace gapscope::interpose

@@ -51,14 +51,20 @@ void FlightRecorder::find_gaps(GpuState& gpu, int64_t settled, bool more_to_come
   const auto unsettled = std::ranges::partition_point(gpu.arrived, [&](Span work) { return work.start < settled; });
   for (const Span work : std::span(gpu.arrived.begin(), unsettled)) {
     if (gpu.busy_until == 0) gpu.busy_until = gpu.total.start = gpu.total.end = work.start;
-    if (work.start - gpu.busy_until >= settings_.threshold) keep({gpu.busy_until, work.start});
+    if (work.start - gpu.busy_until >= settings_.threshold) keep_gap({gpu.busy_until, work.start}, true);
     if (work.end <= gpu.busy_until) continue;
     gpu.busy.push_back({std::max(work.start, gpu.busy_until), work.end});
     gpu.busy_until = work.end;
   }
   gpu.arrived.erase(gpu.arrived.begin(), unsettled);
   const bool stalled_now = more_to_come && gpu.busy_until != 0 && settled - gpu.busy_until >= settings_.threshold;
-  if (stalled_now) keep({gpu.busy_until, settled});
+  if (stalled_now) keep_gap({gpu.busy_until, settled}, false);
+}
+
+// A GPU that is simply not in use must not fill the disk.
+void FlightRecorder::keep_gap(Span gap, bool ended) {
+  keep({gap.start, std::min(gap.end, gap.start + kLongestKeptGap)});
+  if (ended) keep({gap.end, gap.end});
 }
 
 void FlightRecorder::keep(Span gap) {

@@ -13,7 +13,8 @@ namespace gapscope::supervisor {
 // Holds the last few seconds in memory, and passes on only what lies around a long gap, with totals for the rest.
 class FlightRecorder {
  public:
-  static constexpr size_t kMostHeldBytes = 32 << 20;
+  static constexpr size_t kMostHeldBytes = 16 << 20;
+  static constexpr int64_t kLongestKeptGap = 30'000 * rec::kMillisecond;  // of a longer one, also its end is kept
   static constexpr int64_t kSettling = 1500 * rec::kMillisecond;  // GPU work is reported this long after, at most
 
   FlightRecorder(const FlightSettings& settings, RecordingFile& file) : settings_(settings), file_(file) {}
@@ -55,6 +56,7 @@ class FlightRecorder {
   void add_work(const rec::Work& work);
   void hold_newest();
   void find_gaps(GpuState& gpu, int64_t settled, bool more_to_come);
+  void keep_gap(Span gap, bool ended);
   void keep(Span gap);
   bool is_kept(const rec::Event& event) const;
   void stop_keeping();

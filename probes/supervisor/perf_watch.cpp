@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kAllRingsBytes = 8 << 20;
 constexpr uint32_t kFaultsPerSample = 128;
-constexpr int64_t kSlowestFault = 20 * rec::kMicrosecond;  // further apart, faults are not what a thread is busy with
+constexpr int64_t kSlowestFault = 50 * rec::kMicrosecond;  // further apart, faults are not what a thread is busy with
 
 size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 

@@ -14,7 +14,8 @@ namespace gapscope::supervisor {
 // Context switches, CPU samples and page faults of a process and all that it starts, from perf.
 class PerfWatch {
  public:
-  static constexpr int64_t kSamplePeriod = 2 * rec::kMillisecond;
+  // A sample costs up to 15 µs in a virtual machine. The period is odd so as not to keep step with the tick.
+  static constexpr int64_t kSamplePeriod = 3900 * rec::kMicrosecond;
 
   // The process must not have started threads yet. Throws std::system_error where perf is denied.
   PerfWatch(pid_t pid, rec::Channel& channel);

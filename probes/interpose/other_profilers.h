@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+namespace gapscope::interpose {
+
+enum class ThreadOwner : uint8_t { kUnknown, kProgram, kCupti };
+
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local ThreadOwner thread_owner = ThreadOwner::kUnknown;
+
+ThreadOwner find_thread_owner();
+
+// Whether this thread was started by the CUPTI probe, and has CPUs to spare.
+inline bool on_cupti_thread() {
+  if (thread_owner == ThreadOwner::kUnknown) thread_owner = find_thread_owner();
+  return thread_owner == ThreadOwner::kCupti;
+}
+
+}  // namespace gapscope::interpose
