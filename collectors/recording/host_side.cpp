@@ -52,6 +52,11 @@ void HostSide::add(const rec::LibcCall& call, Interval time, StackId stack) {
   if (!run && call.nature != Nature::kWorks) extras.waits.push_back(time);
   if (!run && call.nature == Nature::kWaitsForGil) add_gil_wait(thread, event);
 
+  // Stacks of short calls are rationed. In a loop over one file, the last one stands for those that follow.
+  if (stack == StackId::kNone && !call.path.empty() && !thread.os_calls.empty()) {
+    const OsCall& last = thread.os_calls.back();
+    if (last.name == event.name && last.path == event.path && event.start - last.end < kMs) event.stack = last.stack;
+  }
   if (std::exchange(extras.ends_in_run, run) && run) {
     OsCall& last = thread.os_calls.back();
     if (last.name == event.name && last.path == event.path && event.start >= last.end &&

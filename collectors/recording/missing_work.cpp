@@ -6,6 +6,7 @@ namespace gapscope::recording {
 namespace {
 
 constexpr Ns kLongestUndelivered = kSecond;
+constexpr Ns kLongestQueue = 10 * kSecond;
 constexpr Interval kNoWork{kForever, -kForever};
 
 enum class CallRole : uint8_t { kOther, kLaunches, kBeginsCapture, kEndsCapture };
@@ -74,7 +75,9 @@ ThreadLosses losses_of(const Thread& thread, const std::vector<Interval>& work, 
     }
   }
   // At the end, work that was still queued and buffers that were never handed over are expected, and not counted.
-  if (missing > 0) {
+  if (missing > 0 && end - missing_since > kLongestQueue) {
+    losses.launches += missing;
+  } else if (missing > 0) {
     losses.stretches.push_back({missing_since, end});
   } else if (!delivery.complete && previous_end > end - kLongestUndelivered) {
     losses.stretches.push_back({previous_end, end});

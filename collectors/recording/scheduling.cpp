@@ -103,6 +103,7 @@ std::vector<OffCpu> off_cpu_from_counters(const Thread& thread, const std::vecto
   std::ranges::copy(waiting, std::back_inserter(quiet));
 
   std::vector<OffCpu> off_cpu;
+  off_cpu.reserve(queued.size() + quiet.size());
   for (const Interval& stretch : queued) off_cpu.push_back({stretch, -1, -1, OffCpuReason::kPreempted});
   for (const Interval& stretch : subtract(merged(std::move(quiet)), queued)) {
     off_cpu.push_back({stretch, -1, -1, OffCpuReason::kBlocked});

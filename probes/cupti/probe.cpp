@@ -142,8 +142,8 @@ void Probe::enable() {
   for (const CUpti_ActivityKind kind : kKinds) {
     library_.check(library_.cuptiActivityEnable(kind), "record activity");
   }
-    silence_chatter(CUPTI_CB_DOMAIN_RUNTIME_API, library_.enable_runtime_call);
-    silence_chatter(CUPTI_CB_DOMAIN_DRIVER_API, library_.enable_driver_call);
+  silence_chatter(CUPTI_CB_DOMAIN_RUNTIME_API, library_.enable_runtime_call);
+  silence_chatter(CUPTI_CB_DOMAIN_DRIVER_API, library_.enable_driver_call);
   const int64_t now = rec::clock_now();
   rec::write_once(channel_, rec::Watch{rec::on_this_thread(now, now), rec::Watch::What::kGpu});
 }
@@ -224,7 +224,7 @@ void begin_probe(rec::Channel& channel) {
   auto* use = static_cast<Use*>(dlsym(RTLD_DEFAULT, kUse));
   if (use != nullptr && use->claimed) throw Unavailable("another profiler is using CUPTI");
   const Nursery nursery(static_cast<pid_t>(channel.supervisor));
-    if (use != nullptr && nursery.cpu_count() > 1) use->starter = gettid();
+  if (use != nullptr && nursery.cpu_count() > 1) use->starter = gettid();
   auto* probe = new Probe(channel);
   the_probe = probe;
   try {

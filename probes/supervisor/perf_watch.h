@@ -27,7 +27,7 @@ class PerfWatch {
  private:
   class Ring {
    public:
-    Ring(Descriptor samples, size_t wanted_bytes);
+    Ring(Descriptor event, size_t wanted_bytes);
     Ring(Ring&& other) noexcept;
     ~Ring();
 

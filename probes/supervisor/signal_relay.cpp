@@ -92,6 +92,15 @@ bool SignalRelay::sent_to_group(int signal) const {
   return ask(signal);
 }
 
+void SignalRelay::pass_on(const siginfo_t& info, pid_t child) const {
+  const int signal = info.si_signo;
+  const bool child_has_it = sent_to_group(signal) && getpgid(child) == getpgrp();
+  if (child_has_it || info.si_pid == getpid()) return;
+  // What the program sends to its parent is meant for ours.
+  const pid_t addressee = info.si_code <= 0 && info.si_pid == child ? getppid() : child;
+  info.si_code == SI_QUEUE ? sigqueue(addressee, signal, info.si_value) : kill(addressee, signal);
+}
+
 int SignalRelay::wait_for(pid_t child, const std::function<void(bool stopped)>& stopped) {
   const sigset_t all = every_signal();
   bool child_stopped = false;
@@ -113,11 +122,7 @@ int SignalRelay::wait_for(pid_t child, const std::function<void(bool stopped)>& 
     if (signal <= 0 || signal == SIGCHLD) continue;
     if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU) asked_to_stop = signal;
     if (signal == SIGCONT) asked_to_stop = 0;
-    const bool child_has_it = sent_to_group(signal) && getpgid(child) == getpgrp();
-    if (child_has_it || info.si_pid == getpid()) continue;
-    // What the program sends to its parent is meant for ours.
-    const pid_t addressee = info.si_code <= 0 && info.si_pid == child ? getppid() : child;
-    info.si_code == SI_QUEUE ? sigqueue(addressee, signal, info.si_value) : kill(addressee, signal);
+    pass_on(info, child);
   }
 }
 

@@ -24,6 +24,7 @@ class SignalRelay {
  private:
   void start_witness();
   bool sent_to_group(int signal) const;
+  void pass_on(const siginfo_t& info, pid_t child) const;
 
   sigset_t mask_{};
   struct sigaction on_child_ {};
