@@ -1,0 +1,1 @@
+gapscope_test(recording_tests gapscope_recording)
