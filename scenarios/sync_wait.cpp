@@ -7,7 +7,7 @@ namespace gapscope::scenario {
 namespace {
 
 // From here on a blocking wait's wake-up is a small part of the step.
-constexpr int kLongKernelUs = 2000;
+constexpr int kLongKernelUs = 5000;
 
 unsigned device_flags(const std::string& variant, int kernel_us) {
   if (variant == "yield") return cudaDeviceScheduleYield;
@@ -71,7 +71,7 @@ Scenario sync_wait() {
            {"poll", "asks the device for blocking sync, then polls with cudaStreamQuery"},
            {"late-flags", "asks for blocking sync only halfway through the run"},
            {"launch-blocking", "runs under CUDA_LAUNCH_BLOCKING=1", "CUDA_LAUNCH_BLOCKING"},
-           {"by-length", "spins for kernels under 2 ms, and blocks for longer ones"}},
+           {"by-length", "spins for kernels under 5 ms, and blocks for longer ones"}},
           "by-length",
           1,
           {{"kernel-us", "10000", "the kernel's length", 0, 1'000'000}},
