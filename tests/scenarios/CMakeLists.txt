@@ -1,0 +1,26 @@
+set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set(check python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/check_diagnosis.py)
+set(results ${CMAKE_CURRENT_BINARY_DIR}/results)
+set(on_gpu LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 900)
+
+foreach(group Variants Commands Scenarios Suite StripTrace)
+  add_test(NAME "scenarios: ${group}" COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tools.py ${bin} ${group})
+endforeach()
+set_tests_properties("scenarios: Scenarios" PROPERTIES SKIP_REGULAR_EXPRESSION "skipped=")
+
+# Other tests' load would make stalls of its own.
+add_test(NAME "gpu: run-scenarios" COMMAND ${check} suite ${bin} ${results})
+add_test(NAME "gpu: nsys profile, then analyze" COMMAND ${check} by-hand ${bin})
+set_tests_properties("gpu: run-scenarios" "gpu: nsys profile, then analyze" PROPERTIES ${on_gpu} RUN_SERIAL ON)
+set_tests_properties("gpu: run-scenarios" PROPERTIES FIXTURES_SETUP scenario_results)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS expected.json)
+file(READ expected.json expected)
+string(JSON count LENGTH ${expected})
+math(EXPR last "${count} - 1")
+foreach(index RANGE ${last})
+  string(JSON name MEMBER ${expected} ${index})
+  add_test(NAME "scenarios: stored ${name}" COMMAND ${check} stored ${bin} ${name})
+  add_test(NAME "gpu: ${name}" COMMAND ${check} live ${results} ${name})
+  set_tests_properties("gpu: ${name}" PROPERTIES ${on_gpu} FIXTURES_REQUIRED scenario_results)
+endforeach()
