@@ -1,1 +1,1 @@
-gapscope_library(gapscope_load gapscope_nsys)
+gapscope_library(gapscope_load gapscope_recording gapscope_nsys)

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "collectors/nsys/nsys.h"
+#include "collectors/recording/recording.h"
 #include "collectors/support/error.h"
 
 namespace gapscope {
@@ -53,6 +54,7 @@ Trace load_trace(const fs::path& file, const LoadOptions& options) {
   const std::string head = first_bytes(file);
   if (Database::recognises(head)) return load_database(file, file, options);
   if (is_nsys_report(head)) return load_database(export_nsys_report(file, options), file, options);
+  if (is_recording(head)) return load_recording(file, options);
   if (file.extension() == ".qdstrm") {
     throw FileError(file, "is an unfinished nsys recording; make a report of it with nsys's QdstrmImporter");
   }
