@@ -79,6 +79,18 @@ double most_saved(const IndexedTrace& index, const Tally& tally, const DeviceGap
   return all_seen ? share_of(waiting, device.span_ns) : 1;
 }
 
+// The share of the span that the fix would save.
+double share_saved(const IndexedTrace& index, const Tally& tally, const DeviceGaps& device, Ns span) {
+  const double lost = share_of(tally.lost, span);
+  if (tally.cause != Cause::kLaunchBound || tally.lost * 2 < device.idle_ns) {
+    return std::min(lost, most_saved(index, tally, device));
+  }
+  // A host that launches less often gets ahead, which closes the loop's other brief gaps too.
+  Ns brief = 0;
+  for (const Gap& gap : device.gaps) brief += gap.length() < kBrief ? gap.length() : 0;
+  return brief < device.span_ns ? std::max(lost, share_of(brief, device.span_ns)) : lost;
+}
+
 }  // namespace
 
 Finding describe(const IndexedTrace& index, const Tally& tally, const std::vector<DeviceGaps>& devices,
@@ -111,7 +123,7 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
   }
   finding.fix = fix_for(index, tally, finding);
   if (can_be_fixed(tally.cause) && !finding.normal && tally.lost < span) {
-    const double saved = std::min(share_of(tally.lost, span), most_saved(index, tally, devices[device]));
+    const double saved = share_saved(index, tally, devices[device], span);
     finding.expected_gain = saved / (1 - saved);
   }
   return finding;
