@@ -3,7 +3,7 @@
 
 #include "analyzers/findings/tally.h"
 #include "analyzers/gaps/steps.h"
-#include "analyzers/report/profile.h"
+#include "analyzers/report/report.h"
 
 namespace gapscope {
 
@@ -12,6 +12,9 @@ StepProfile profile_steps(const Trace& trace, const DeviceGaps& gaps, const Step
                           const std::vector<Tally>& tallies, size_t device);
 
 Overview overview_of(const DeviceGaps& gaps, const std::vector<Tally>& tallies, size_t device, size_t most_bins);
+
+// Gives the overviews `most` pieces of work between them: all there is, or else what lies around the report's stories.
+void add_work_to_overviews(const Trace& trace, const std::vector<DeviceGaps>& devices, size_t most, Report& report);
 
 // A tally's shares of one device's gaps, in order of time.
 inline std::span<const Tally::Share> shares_on(const Tally& tally, size_t device) {

@@ -43,6 +43,18 @@ struct Overview {
   std::vector<int64_t> idle;   // of kWhole, rounded up; kNone outside the span
   std::vector<int64_t> cause;  // the largest in each bin, as an index into `causes`; or kNone
   std::vector<std::string> causes;
+
+  // Single pieces of GPU work, for a timeline to zoom in on. Only there if asked for, and never saved.
+  struct Work : Interval {
+    uint32_t name = 0;  // an index into `work_names`
+    bool computes = false;
+  };
+  std::vector<Work> work;  // by start
+  std::vector<std::string> work_names;
+  std::vector<Interval> work_known;  // where `work` is complete
 };
+
+// The same bins, joined so that there are at most `most_bins`. The work is left out.
+Overview coarser(const Overview& overview, size_t most_bins);
 
 }  // namespace gapscope
