@@ -1,0 +1,1 @@
+gapscope_library(gapscope_compare gapscope_json gapscope_probe)

@@ -1,0 +1,34 @@
+// The pieces of a Difference between two runs of one program.
+#pragma once
+
+#include "analyzers/compare/comparison.h"
+#include "analyzers/compare/step_cost.h"
+
+namespace gapscope {
+
+// A report with its cost, under the name that sentences call it by.
+struct Side {
+  int64_t run = 0;
+  std::string label;
+  const Report* report = nullptr;
+  StepCost cost;
+};
+
+// Runs of one program on one machine differ by about this much, however steady the steps within each are.
+constexpr double kHardlyDiffers = 0.02;
+
+// The verdict, the parts and the summary.
+Difference split_difference(const Side& base, const Side& run);
+
+// Where the two did not do the same work, or were not measured alike.
+std::vector<std::string> workload_warnings(const Side& base, const Side& run);
+
+std::vector<FindingChange> finding_changes(const Side& base, const Side& run);
+
+// Nothing unless a finding that came with a prediction is gone or smaller.
+std::optional<Gain> gain_of(const Side& base, const Difference& difference);
+
+// For each cause that has a rhythm in two of the runs.
+std::vector<RhythmVerdict> settle_rhythms(const std::vector<Side>& sides);
+
+}  // namespace gapscope

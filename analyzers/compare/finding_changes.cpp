@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+#include "analyzers/compare/difference.h"
+#include "analyzers/compare/wording.h"
+#include "analyzers/report/phrases.h"
+#include "analyzers/words/quantities.h"
+
+namespace gapscope {
+namespace {
+
+// What is left of a finding that counts as gone.
+constexpr double kTrace = 0.1;
+
+// Threads get new ids in every run, so findings are matched by cause.
+const Finding* largest_fault(const Report& report, const std::string& cause) {
+  for (const Finding& finding : report.findings) {
+    const bool costly = finding.lost_ns * 200.0 >= report.span_ns() || finding.stalls.worst_ns >= 10 * kMs;
+    if (finding.cause == cause && !finding.normal && costly) return &finding;
+  }
+  return nullptr;
+}
+
+std::string culprit_text(const std::optional<Actor>& culprit) {
+  if (!culprit) return "";
+  const std::string thread = culprit->thread.empty() ? "an unnamed thread" : culprit->thread;
+  const std::string& place = culprit->call.empty() ? culprit->function : culprit->call;
+  return place.empty() ? thread : thread + " in " + place;
+}
+
+std::string status_of(const FindingChange& change, bool was_fault, bool is_fault, double noise) {
+  const double delta = change.run_ns - change.base_ns;
+  const bool moved = std::abs(delta) > std::max(noise, 0.1 * std::max(change.base_ns, change.run_ns));
+  if (!is_fault && (change.run_ns <= kTrace * change.base_ns || (moved && delta < 0))) return "gone";
+  if (!was_fault && (change.base_ns <= kTrace * change.run_ns || (moved && delta > 0))) return "new";
+  return !moved ? "unchanged" : delta < 0 ? "smaller" : "larger";
+}
+
+const Observation* observation_of(const Report& report, const std::string& kind) {
+  for (const Observation& observation : report.observations) {
+    if (observation.kind == kind) return &observation;
+  }
+  return nullptr;
+}
+
+void add_cause_changes(const Side& base, const Side& run, std::vector<FindingChange>& changes) {
+  std::set<std::string> causes;
+  for (const Side* side : {&base, &run}) {
+    for (const Finding& finding : side->report->findings) causes.insert(finding.cause);
+  }
+  for (const std::string& cause : causes) {
+    const Finding* before = largest_fault(*base.report, cause);
+    const Finding* after = largest_fault(*run.report, cause);
+    if (before == nullptr && after == nullptr) continue;
+    const StepCost::Part from = base.cost.part({"idle", cause});
+    const StepCost::Part to = run.cost.part({"idle", cause});
+    const Finding& latest = after != nullptr ? *after : *before;
+    FindingChange change{cause,   latest.title.empty() ? title_of_cause(cause) : latest.title,
+                         "",      culprit_text(latest.culprit),
+                         from.ns, to.ns};
+    change.status = status_of(change, before != nullptr, after != nullptr,
+                              std::hypot(base.cost.noise_of(from.error_ns), run.cost.noise_of(to.error_ns)));
+    if (before != nullptr && before->culprit && latest.culprit && culprit_text(before->culprit) != change.culprit) {
+      change.culprit = culprit_text(before->culprit) + " → " + change.culprit;
+    }
+    changes.push_back(std::move(change));
+  }
+}
+
+void add_observation_changes(const Side& base, const Side& run, std::vector<FindingChange>& changes) {
+  std::set<std::string> kinds;
+  for (const Side* side : {&base, &run}) {
+    for (const Observation& observation : side->report->observations) {
+      if (observation.headline) kinds.insert(observation.kind);
+    }
+  }
+  for (const std::string& kind : kinds) {
+    const Observation* before = observation_of(*base.report, kind);
+    const Observation* after = observation_of(*run.report, kind);
+    const auto cost = [](const Side& side, const Observation* observation) {
+      return observation != nullptr ? side.cost.ns * share_of(observation->cost_ns, side.report->span_ns()) : 0;
+    };
+    const Observation& latest = after != nullptr ? *after : *before;
+    FindingChange change{kind, latest.title, "", culprit_text(latest.culprit), cost(base, before), cost(run, after)};
+    change.status = status_of(change, before != nullptr, after != nullptr, 0);
+    changes.push_back(std::move(change));
+  }
+}
+
+}  // namespace
+
+std::vector<FindingChange> finding_changes(const Side& base, const Side& run) {
+  std::vector<FindingChange> changes;
+  add_cause_changes(base, run, changes);
+  std::stable_sort(changes.begin(), changes.end(), [](const FindingChange& a, const FindingChange& b) {
+    return std::abs(a.run_ns - a.base_ns) > std::abs(b.run_ns - b.base_ns);
+  });
+  add_observation_changes(base, run, changes);
+  return changes;
+}
+
+std::optional<Gain> gain_of(const Side& base, const Difference& difference) {
+  double idle_removed = 0;  // as a share of the base's time
+  double work_gain = 0;
+  std::vector<std::string> appeared;
+  for (const FindingChange& change : difference.findings) {
+    const Observation* observation = observation_of(*base.report, change.cause);
+    if (change.status == "new" || change.status == "larger") appeared.push_back("“" + change.title + "”");
+    if (change.status != "gone" && change.status != "smaller") continue;
+    for (const Finding& finding : base.report->findings) {
+      const double gain = finding.cause == change.cause ? finding.expected_gain.value_or(0) : 0;
+      if (gain > 0) idle_removed += gain / (1 + gain);
+    }
+    if (observation != nullptr) work_gain = std::max(work_gain, observation->expected_gain.value_or(0));
+  }
+  if (idle_removed >= 1 || idle_removed + work_gain <= 0) return std::nullopt;
+  Gain gain{(1 + work_gain) / (1 - idle_removed) - 1, difference.base_ns / difference.run_ns - 1};
+  const std::string measured =
+      gain.measured >= 1 ? fmt::format("{:.1f} times", 1 + gain.measured) : signed_percent_text(gain.measured);
+  gain.summary = fmt::format("Predicted: {}. Measured: {}{}.", gain_text(gain.predicted), measured,
+                             difference.verdict == "noise" ? ", which is within noise" : "");
+  if (gain.measured < 0.7 * gain.predicted && !appeared.empty()) {
+    gain.summary += " Part of the time went to " + list_text(appeared) + " instead.";
+  }
+  return gain;
+}
+
+}  // namespace gapscope

@@ -1,0 +1,82 @@
+#include "analyzers/compare/step_cost.h"
+
+#include <algorithm>
+
+namespace gapscope {
+namespace {
+
+bool is_measured(const StepProfile& profile) { return profile.total_ns > 0; }
+
+// A report that another program wrote may have only the required fields. Its findings still split the idle time.
+StepProfile profile_from_findings(const Report& report) {
+  const auto& steps = report.devices.front().steps;
+  StepProfile profile{steps ? steps->count * std::ssize(report.devices) : 0, report.span_ns()};
+  profile.median_ns = steps ? steps->median_ns : 0;
+  Ns busy = profile.total_ns;
+  for (const Finding& finding : report.findings) {
+    profile.parts.push_back({"idle", finding.cause, finding.lost_ns, 0, finding.gap_count});
+    busy -= finding.lost_ns;
+  }
+  profile.parts.push_back({"other", "", busy});
+  return profile;
+}
+
+std::vector<StepProfile> profiles_of(const Report& report) {
+  std::vector<StepProfile> profiles;
+  for (const DeviceSummary& device : report.devices) {
+    if (is_measured(device.profile)) profiles.push_back(device.profile);
+  }
+  if (profiles.empty() && report.span_ns() > 0) profiles.push_back(profile_from_findings(report));
+  return profiles;
+}
+
+}  // namespace
+
+StepCost::Part StepCost::part(const Key& key) const {
+  const auto found = parts.find(key);
+  return found != parts.end() ? found->second : Part{};
+}
+
+double StepCost::noise_of(double error) const {
+  // Student's t, by the degrees of freedom. A profile's errors come from at most 16 batches.
+  static constexpr double kT[] = {12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31,
+                                  2.26,  2.23, 2.20, 2.18, 2.16, 2.14, 2.13};
+  return error * kT[std::clamp<int64_t>(steps - 1, 1, std::ssize(kT)) - 1];
+}
+
+bool has_steps(const Report& report) {
+  const auto profiles = profiles_of(report);
+  return std::any_of(profiles.begin(), profiles.end(), [](const StepProfile& profile) { return profile.steps > 0; });
+}
+
+StepCost step_cost(const Report& report, bool for_each_step) {
+  std::vector<StepProfile> profiles = profiles_of(report);
+  if (for_each_step) std::erase_if(profiles, [](const StepProfile& profile) { return profile.steps <= 0; });
+  StepCost cost;
+  const auto devices = std::ssize(profiles);
+  for (const StepProfile& profile : profiles) {
+    const double weight = 1.0 / devices / (for_each_step ? profile.steps : 1);
+    cost.ns += weight * profile.total_ns;
+    if (for_each_step) {
+      cost.steps = std::max(cost.steps, profile.steps);
+      // The devices of one job move together, so their errors do not cancel.
+      if (profile.p90_ns > 0) cost.error_ns = cost.error_ns.value_or(0) + weight * profile.error_ns;
+      cost.p10_ns += profile.p10_ns / devices;
+      cost.median_ns += profile.median_ns / devices;
+      cost.p90_ns += profile.p90_ns / devices;
+    }
+    for (const TimePart& term : profile.parts) {
+      StepCost::Part& part = cost.parts[{term.kind, term.name}];
+      part.ns += weight * term.total_ns;
+      part.error_ns += for_each_step ? weight * term.error_ns : 0;
+      part.count += weight * term.count;
+      if (term.count > part.one.count) part.one = term;
+    }
+  }
+  for (const DeviceSummary& device : report.devices) {
+    if (device.steps && cost.marker.empty()) cost.marker = device.steps->name;
+  }
+  return cost;
+}
+
+}  // namespace gapscope
