@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gapscope {
+
+// "scale" for "void ns::scale<float>(float*)" or its mangled form. That is the name that Nsight Systems exports, so
+// runs can be compared across formats.
+std::string short_kernel_name(std::string_view name);
+
+}  // namespace gapscope
