@@ -1,0 +1,2 @@
+find_package(simdjson REQUIRED)
+gapscope_library(gapscope_events gapscope_model simdjson::simdjson)

@@ -1,0 +1,73 @@
+// A log as text fields, before its times are understood. Each format has a file of its own that fills one.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gapscope::events {
+
+enum Field : uint8_t { kName, kStart, kEnd, kDuration, kThread, kCause, kFieldCount };
+
+// What a column's heading, or a JSON key, means.
+struct Heading {
+  Field field = kName;
+  std::optional<int> scale;  // of its unit: nanoseconds are 0, seconds 9
+};
+
+// "duration_ms", "Start Time (ns)" and "durationMs" alike. Nothing for a column that is not ours.
+std::optional<Heading> heading_named(std::string_view text);
+
+// Of "ms", "seconds" and so on.
+std::optional<int> scale_of_unit(std::string_view unit);
+
+struct Cell {
+  std::string text;
+  std::optional<int> scale;  // from its heading
+};
+
+struct Entry {
+  size_t line = 0;
+  std::array<Cell, kFieldCount> cells;
+};
+
+struct Log {
+  std::vector<Entry> entries;
+  char separator = 0;  // of a CSV file; it hints at the decimal mark
+
+  void add(Entry entry);
+};
+
+// The command line sees it as a FileError.
+class LogError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+  LogError(size_t line, const std::string& why) : runtime_error("line " + std::to_string(line) + ": " + why) {}
+};
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+
+// Calls visit(number, line) for each line that is not blank, trimmed.
+template <typename Visit>
+void for_each_line(std::string_view text, Visit visit) {
+  for (size_t number = 1; !text.empty(); ++number) {
+    const size_t end = std::min(text.find('\n'), text.size());
+    if (const std::string_view line = trimmed(text.substr(0, end)); !line.empty()) visit(number, line);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+}
+
+bool is_utf8(std::string_view text);
+
+// These take UTF-8 with "\n" between lines.
+Log read_csv(std::string_view text);
+bool is_json(std::string_view text);
+Log read_json(std::string_view text);
+bool is_gc_log(std::string_view text);
+Log read_gc_log(std::string_view text);
+
+}  // namespace gapscope::events
