@@ -24,7 +24,6 @@ class Assembler {
   void add(const rec::Session& session);
   void add(const rec::MachineFact& fact);
   void add(const rec::Note& note);
-  void add(const rec::ThreadName& name) { thread_of(name).name = builder_.intern(name.name); }
   void add(const rec::Module& module) { stacks_.add(module); }
   void add(const rec::Symbol& symbol) { stacks_.add(symbol); }
   void add(const rec::Text& text) { gpu_.add(text); }
@@ -36,6 +35,7 @@ class Assembler {
   void add(const rec::Total& total, Interval time) { gpu_.add(total, time); }
   void add(const rec::ApiCall& call, Interval time) { gpu_.add(call, time, thread_of(call)); }
   void add(const rec::LibcCall& call, Interval time) { host_.add(call, time, stacks_.provisional_id(call.stack)); }
+  void add(const rec::ThreadName& name, Interval time) { host_.add(name, time); }
   void add(const rec::Hold& hold, Interval time) { host_.add(hold, time); }
   void add(const rec::Usage& usage, Interval time) { host_.add(usage, time); }
   void add(const rec::Faults& faults, Interval time) { host_.add(faults, time); }

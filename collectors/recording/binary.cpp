@@ -27,6 +27,23 @@ std::string name_of(Dwarf_Die& function) {
   return name != nullptr ? demangled(name) : "";
 }
 
+// An inlined lambda has no name but operator(), so it goes by the function that it is written in.
+std::string inlined_name(Dwarf_Die& inlined) {
+  std::string name = name_of(inlined);
+  if (name != "operator()") return name;
+  Dwarf_Attribute attribute;
+  Dwarf_Die origin;
+  Dwarf_Die* found = nullptr;
+  const bool defined = dwarf_formref_die(dwarf_attr(&inlined, DW_AT_abstract_origin, &attribute), &origin) != nullptr;
+  const int count = defined ? dwarf_getscopes_die(&origin, &found) : 0;
+  const Malloced<Dwarf_Die> scopes(count > 0 ? found : nullptr);
+  for (int i = 1; i < count; ++i) {
+    if (dwarf_tag(&found[i]) != DW_TAG_subprogram) continue;
+    if (name = name_of(found[i]); name != "operator()") return name;
+  }
+  return "lambda";
+}
+
 std::string call_site_of(Dwarf_Die& inlined, Dwarf_Die& unit) {
   Dwarf_Attribute attribute;
   Dwarf_Word file = 0;
@@ -111,7 +128,7 @@ std::vector<SourceFrame> Binary::frames_at(uint64_t file_offset) const {
   if (Dwarf_Die* unit = dwfl_module_addrdie(module_, address, &bias)) {
     for (Dwarf_Die& scope : scopes_at(*unit, address - bias)) {
       if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine) continue;
-      if (!is_system_header(location)) frames.push_back({name_of(scope), location});
+      if (!is_system_header(location)) frames.push_back({inlined_name(scope), location});
       location = call_site_of(scope, *unit);
     }
   }

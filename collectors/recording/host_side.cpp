@@ -9,6 +9,22 @@ constexpr Ns kBreakBetweenRuns = 50 * kUs;
 
 Ns at_most(uint64_t value, Ns limit) { return static_cast<Ns>(std::min(value, static_cast<uint64_t>(limit))); }
 
+Interval hull(const Interval& a, const Interval& b) { return {std::min(a.start, b.start), std::max(a.end, b.end)}; }
+
+constexpr Interval kNoLife{kForever, -kForever};
+
+// From its first event to its last. Outside that, a thread with no record of being off the CPU is not on it either.
+Interval life_of(const Thread& thread) {
+  Interval life = kNoLife;
+  const auto add = [&](const auto& events) {
+    if (!events.empty()) life = hull(life, {events.front().start, events.back().end});
+  };
+  add(thread.cuda_calls);
+  add(thread.os_calls);
+  add(thread.off_cpu);
+  return thread.samples.empty() ? life : hull(life, {thread.samples.front().time, thread.samples.back().time});
+}
+
 // Python waits for the GIL in 5 ms pieces, of which only the last has a waker.
 void add_gil_wait(Thread& thread, const OsCall& call) {
   if (!thread.pauses.empty()) {
@@ -110,12 +126,20 @@ void HostSide::add(const rec::Watch& watch, Interval time) {
   }
 }
 
+// Several probes read names, and their records arrive in any order.
+void HostSide::add(const rec::ThreadName& name, Interval time) {
+  Extras& extras = extras_of(name);
+  if (time.start < extras.named_at) return;
+  extras.named_at = time.start;
+  builder_.thread(name.pid, name.tid).name = builder_.intern(name.name);
+}
+
 void HostSide::complete(Trace& trace, Interval recorded) const {
   for (Thread& thread : trace.threads) {
     if (const auto since = libc_since_.find(thread.pid); since != libc_since_.end()) {
       thread.os_calls_known = intersect(recorded, {since->second, kForever});
     }
-    if (trace.sample_period > 0) thread.scheduling_known = recorded;
+    if (trace.sample_period > 0) thread.scheduling_known = intersect(recorded, life_of(thread));
   }
   add_scheduling(trace, recorded);
   add_shared_pauses(trace);
@@ -132,7 +156,9 @@ void HostSide::add_scheduling(Trace& trace, Interval recorded) const {
     Thread& thread = trace.threads[static_cast<size_t>(id)];
     if (extras.counted_since) {
       thread.off_cpu = off_cpu_from_counters(thread, extras.steps, extras.waits, throttled);
-      thread.scheduling_known = intersect(recorded, {*extras.counted_since, kForever});
+      thread.scheduling_known = intersect(
+          recorded,
+          {*extras.counted_since, std::max(life_of(thread).end, extras.steps.empty() ? 0 : extras.steps.back().end)});
     }
     for (const Interval& stretch : extras.counted_since
                                        ? faulting_from_counters(thread, extras.steps)
@@ -145,15 +171,9 @@ void HostSide::add_scheduling(Trace& trace, Interval recorded) const {
 // Only while a process was seen at work: a script may start thousands of short ones.
 void HostSide::add_shared_pauses(Trace& trace) const {
   std::map<int64_t, Interval> lives;
-  const auto lived = [&](int64_t pid, const auto& events) {
-    if (events.empty()) return;
-    Interval& life = lives.try_emplace(pid, events.front()).first->second;
-    life = {std::min(life.start, events.front().start), std::max(life.end, events.back().end)};
-  };
   for (const Thread& thread : trace.threads) {
-    lived(thread.pid, thread.cuda_calls);
-    lived(thread.pid, thread.os_calls);
-    lived(thread.pid, thread.off_cpu);
+    Interval& life = lives.try_emplace(thread.pid, kNoLife).first->second;
+    life = hull(life, life_of(thread));
   }
   for (Process& process : trace.processes) {
     const auto life = lives.find(process.pid);

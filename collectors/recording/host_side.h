@@ -18,6 +18,7 @@ class HostSide {
   void add(const rec::Usage& usage, Interval time);
   void add(const rec::Faults& faults, Interval time) { extras_of(faults).quick_faults.push_back(time); }
   void add(const rec::Watch& watch, Interval time);
+  void add(const rec::ThreadName& name, Interval time);
   void add_to_every_process(const Pause& pause) { everywhere_.push_back(pause); }
 
   bool saw_libc() const { return !libc_since_.empty(); }
@@ -31,6 +32,7 @@ class HostSide {
     std::vector<CounterStep> steps;
     std::vector<Interval> quick_faults;
     std::optional<Ns> counted_since;
+    Ns named_at = -kForever;
     bool ends_in_run = false;  // its last call stands for a run of fast ones
   };
 

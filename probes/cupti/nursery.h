@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "probes/channel/pen.h"
 #include "probes/cupti/stand_down.h"
 
 namespace gapscope::cupti {
@@ -14,7 +15,8 @@ namespace gapscope::cupti {
 // if the program has pinned itself to one.
 class Nursery {
  public:
-  explicit Nursery(pid_t supervisor) {
+  explicit Nursery(rec::Channel& channel) : channel_(channel) {
+    const auto supervisor = static_cast<pid_t>(channel.supervisor);
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &signals_);
@@ -29,12 +31,15 @@ class Nursery {
   ~Nursery() {
     if (widened_) sched_setaffinity(0, sizeof own_cpus_, &own_cpus_);
     prctl(PR_SET_NAME, name_);
+    const int64_t now = rec::clock_now();
+    rec::write_once(channel_, rec::ThreadName{rec::on_this_thread(now, now), name_});  // the other may have been seen
     pthread_sigmask(SIG_SETMASK, &signals_, nullptr);
   }
 
   int cpu_count() const { return CPU_COUNT(&job_cpus_); }
 
  private:
+  rec::Channel& channel_;
   sigset_t signals_{};
   char name_[17] = {};
   cpu_set_t own_cpus_{};

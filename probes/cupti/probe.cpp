@@ -223,7 +223,7 @@ void Probe::stand_down() {
 void begin_probe(rec::Channel& channel) {
   auto* use = static_cast<Use*>(dlsym(RTLD_DEFAULT, kUse));
   if (use != nullptr && use->claimed) throw Unavailable("another profiler is using CUPTI");
-  const Nursery nursery(static_cast<pid_t>(channel.supervisor));
+  const Nursery nursery(channel);
   if (use != nullptr && nursery.cpu_count() > 1) use->starter = gettid();
   auto* probe = new Probe(channel);
   the_probe = probe;

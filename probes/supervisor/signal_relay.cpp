@@ -31,6 +31,13 @@ void suffer(int signal) {
   sigprocmask(SIG_BLOCK, &set, nullptr);
 }
 
+// They were meant for a child that has since ended, and must not end us in its place.
+void discard_pending_signals() {
+  const sigset_t all = every_signal();
+  for (const timespec at_once{}; sigtimedwait(&all, nullptr, &at_once) > 0;) {
+  }
+}
+
 [[noreturn]] void bear_witness(int link) {
   prctl(PR_SET_NAME, "signal-witness");
   for (int signal = 0; read(link, &signal, sizeof signal) == sizeof signal;) {
@@ -109,6 +116,7 @@ int SignalRelay::wait_for(pid_t child, const std::function<void(bool stopped)>& 
     while (waitpid(child, &status, WNOHANG | WUNTRACED | WCONTINUED) > 0) {
       if (WIFEXITED(status) || WIFSIGNALED(status)) {
         if (witness_ > 0 && kill(witness_, SIGKILL) == 0) waitpid(witness_, nullptr, 0);
+        discard_pending_signals();
         return status;
       }
       child_stopped = WIFSTOPPED(status);

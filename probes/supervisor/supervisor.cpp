@@ -129,8 +129,8 @@ int run_recorded(const Settings& settings, Descriptor output) {
     if (stopped || since == 0 || !channel || !(*channel)->recording) return;
     rec::write_once(**channel, rec::Hold{{static_cast<uint32_t>(program), 0, since, now}, rec::Hold::Why::kStopped});
   });
+  relay.restore();  // first, so that the wait for a writer on a hung disk can be interrupted
   if (writer) writer->finish();
-  relay.restore();
   return status;
 }
 

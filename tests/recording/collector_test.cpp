@@ -34,7 +34,7 @@ TEST_CASE("time in the run queue is placed between the thread's own events") {
   const Trace trace = recording.add(rec::Usage{on_thread(1, 10, 15), kMs, kMs, 4 * kMs}).finish();
   CHECK(off(trace, OffCpuReason::kPreempted) == Stretches{{10.25, 14.25}});
   CHECK(off(trace, OffCpuReason::kBlocked).empty());
-  CHECK(trace.threads.at(0).scheduling_known == Interval{0, kSecond});
+  CHECK(trace.threads.at(0).scheduling_known == Interval{0, 15 * kMs});
 }
 
 TEST_CASE("many short waits for a CPU are not passed off as one") {
@@ -84,6 +84,16 @@ TEST_CASE("a wait for the GIL is one pause, and a collection's where its holder 
   CHECK(pauses(waiter, PauseKind::kGilWait) == Stretches{{0, 3}, {7, 9}});
   CHECK(pauses(waiter, PauseKind::kCollection) == Stretches{{3, 7}});
   for (const Pause& pause : waiter.pauses) CHECK(trace[pause.actor].tid == 2);
+}
+
+TEST_CASE("a thread has its latest name, and is not taken to run before its first event or after its last") {
+  MadeUp recording(4 * kMs);
+  recording.add(rec::ThreadName{on_thread(1, 6, 6), "main"}, rec::ThreadName{on_thread(1, 5, 5), "[gapscope]"});
+  recording.add(rec::Switch{on_thread(1, 10, 20)}, rec::CpuSample{on_thread(1, 24, 24)});
+  const Trace trace = recording.add(rec::ThreadName{on_thread(2, 1, 1), "asleep"}).finish();
+  CHECK(trace[trace.threads.at(0).name] == "main");
+  CHECK(trace.threads.at(0).scheduling_known == Interval{10 * kMs, 24 * kMs});
+  CHECK(trace.threads.at(1).scheduling_known.empty());
 }
 
 TEST_CASE("devices are told apart by their UUID, not by each process's number for them") {
