@@ -1,0 +1,238 @@
+// Plays both the driver and CUPTI, for one launching thread: it loads the injection as the driver would, and fills
+// the buffers that it is lent with the records of each step. STAND_IN in the environment picks a misbehaviour.
+#include <cupti.h>
+#include <dlfcn.h>
+#include <nvtx3/nvToolsExt.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <mutex>
+#include <set>
+#include <string_view>
+
+#include "tests/recorder/programs/gpu_step.h"
+
+namespace {
+
+constexpr size_t kRecordBytes = 256;
+constexpr CUpti_CallbackId kLaunch = 1;
+constexpr CUpti_CallbackId kSynchronize = 2;
+constexpr CUpti_CallbackId kQuery = 3;
+constexpr CUpti_CallbackId kGetDevice = 4;
+constexpr const char* kCallNames[] = {nullptr, "cudaLaunchKernel_v7000", "cudaStreamSynchronize_ptsz_v7000",
+                                      "cudaEventQuery_v3020", "cudaGetDevice_v3020"};
+
+struct Cupti {
+  std::mutex mutex;
+  CUpti_BuffersCallbackRequestFunc request = nullptr;
+  CUpti_BuffersCallbackCompleteFunc complete = nullptr;
+  std::set<CUpti_ActivityKind> kinds;
+  std::set<CUpti_CallbackId> silenced;
+  uint8_t* buffer = nullptr;
+  size_t size = 0;
+  size_t filled = 0;
+  size_t dropped = 0;
+  bool subscribed = false;
+  bool system_ids = false;
+
+  void deliver() {
+    if (buffer != nullptr) complete(nullptr, 0, buffer, size, filled);
+    buffer = nullptr;
+    size = filled = 0;
+  }
+
+  template <typename Activity>
+  void add(const Activity& activity) {
+    static_assert(sizeof activity <= kRecordBytes);
+    const std::lock_guard lock(mutex);
+    if (!kinds.contains(activity.kind)) return;
+    if (size_t most = 0; filled + kRecordBytes > size) {
+      deliver();
+      request(&buffer, &size, &most);
+    }
+    if (buffer == nullptr) return void(++dropped);
+    if (buffer[filled] != 0) std::abort();  // it was promised to be zeroed
+    std::memcpy(buffer + filled, &activity, sizeof activity);
+    filled += kRecordBytes;
+  }
+};
+
+Cupti& cupti = *new Cupti;
+std::atomic<int64_t> clock_shift = 0;
+uint32_t last_correlation = 0;
+
+bool misbehaves(std::string_view how) {
+  const char* chosen = std::getenv("STAND_IN");
+  return chosen != nullptr && how == chosen;
+}
+
+uint64_t wall_clock() {
+  timespec time{};
+  clock_gettime(CLOCK_REALTIME, &time);
+  return static_cast<uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_nsec + clock_shift);
+}
+
+uint32_t thread_id() { return cupti.system_ids ? static_cast<uint32_t>(gettid()) : 1; }
+
+void add_call(CUpti_CallbackId id, uint64_t start, uint64_t end) {
+  ++last_correlation;
+  if (cupti.silenced.contains(id)) return;
+  cupti.add(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, id, start, end, 0, thread_id(), last_correlation, 0});
+}
+
+template <typename Activity>
+Activity work(CUpti_ActivityKind kind, uint64_t start, uint64_t end) {
+  Activity activity{};
+  activity.kind = kind;
+  activity.start = start;
+  activity.end = end;
+  activity.streamId = 7;
+  activity.correlationId = last_correlation;
+  return activity;
+}
+
+void add_every_other_kind(uint64_t start) {
+  auto copy = work<CUpti_ActivityMemcpy5>(CUPTI_ACTIVITY_KIND_MEMCPY, start, start + 10);
+  copy.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_DTOH;
+  copy.dstKind = CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+  copy.bytes = 4096;
+  cupti.add(copy);
+  cupti.add(work<CUpti_ActivityMemset4>(CUPTI_ACTIVITY_KIND_MEMSET, start + 10, start + 20));
+  cupti.add(work<CUpti_ActivityGraphTrace>(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, start + 20, start + 30));
+  CUpti_ActivityOverhead loading{CUPTI_ACTIVITY_KIND_OVERHEAD,
+                                 static_cast<CUpti_ActivityOverheadKind>(5 << 16),
+                                 CUPTI_ACTIVITY_OBJECT_THREAD,
+                                 {{0, thread_id()}},
+                                 start,
+                                 start + 30};
+  cupti.add(loading);
+  for (uint64_t i = 0; i < 10; ++i) add_call(kQuery, start + 100 + 10 * i, start + 105 + 10 * i);
+  add_call(kGetDevice, start + 300, start + 310);
+}
+
+bool load_injection() {
+  cupti.subscribed = misbehaves("taken");
+  const char* path = std::getenv("CUDA_INJECTION64_PATH");
+  void* injection = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
+  return injection != nullptr && reinterpret_cast<int (*)()>(dlsym(injection, "InitializeInjection"))() != 0;
+}
+
+}  // namespace
+
+void gpu_step(int microseconds) {
+  [[maybe_unused]] static const bool injected = load_injection();
+  static int step = 0;
+  ++step;
+  if (step == 30 && misbehaves("clock-set")) clock_shift = -3'600'000'000'000;
+  nvtxRangePushA("step");
+  const uint64_t start = wall_clock();
+  const uint64_t end = start + 2000 + static_cast<uint64_t>(microseconds) * 1000;
+  if (misbehaves("varied")) add_every_other_kind(start);
+  add_call(kLaunch, start + 500, start + 1000);
+  auto kernel = work<CUpti_ActivityKernel9>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, start + 2000, end);
+  kernel.name = "_Z11step_kernelm";
+  kernel.gridX = 2;
+  kernel.blockX = 32;
+  kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
+  const bool unlucky = step > 20 && step <= 30;
+  if (unlucky && misbehaves("untimed")) kernel.start = kernel.end = 0;
+  if (!unlucky || !misbehaves("vanishing")) cupti.add(kernel);
+  if (step == 30 && misbehaves("dropping")) cupti.dropped += 5;
+  while (wall_clock() < end) {
+  }
+  add_call(kSynchronize, start + 1000, wall_clock());
+  nvtxRangePop();
+}
+
+GAPSCOPE_JAVA_STEP
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+CUptiResult cuptiGetVersion(uint32_t* version) {
+  *version = misbehaves("future") ? 990000 : 130000;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {
+  *text = "CUPTI_ERROR_INSUFFICIENT_PRIVILEGES";
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetTimestamp(uint64_t* time) {
+  *time = wall_clock();
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const char** name) {
+  if (domain != CUPTI_CB_DOMAIN_RUNTIME_API || id >= std::size(kCallNames)) return CUPTI_ERROR_INVALID_PARAMETER;
+  *name = kCallNames[id];
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc /*callback*/, void* /*data*/) {
+  if (cupti.subscribed) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  cupti.subscribed = true;
+  *handle = reinterpret_cast<CUpti_SubscriberHandle>(&cupti);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*handle*/) {
+  cupti.subscribed = false;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType type) {
+  cupti.system_ids = type == CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*which*/, size_t* /*size*/, void* /*value*/) {
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete) {
+  cupti.request = request;
+  cupti.complete = complete;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  const std::lock_guard lock(cupti.mutex);
+  if (misbehaves("refusing")) return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
+  cupti.kinds.insert(kind);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  const std::lock_guard lock(cupti.mutex);
+  cupti.kinds.erase(kind);
+  return CUPTI_SUCCESS;
+}
+
+extern "C" CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, uint8_t enable) {
+  if (enable == 0) cupti.silenced.insert(id);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityFlushAll(uint32_t /*flags*/) {
+  const std::lock_guard lock(cupti.mutex);
+  cupti.deliver();
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNextRecord(uint8_t* buffer, size_t filled, CUpti_Activity** record) {
+  uint8_t* next = *record == nullptr ? buffer : reinterpret_cast<uint8_t*>(*record) + kRecordBytes;
+  *record = reinterpret_cast<CUpti_Activity*>(next);
+  return next < buffer + filled ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, uint32_t /*stream*/, size_t* dropped) {
+  const std::lock_guard lock(cupti.mutex);
+  *dropped = cupti.dropped;
+  cupti.dropped = 0;
+  return CUPTI_SUCCESS;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,115 @@
+"""usage: train.py FOLDER PHASE...
+
+Trains a small transformer on the GPU. Each phase is an NVTX range of its name. `healthy` has no fault; gc, input,
+checkpoint and gil each plant one; `profiler` starts PyTorch's own. `turns` times some steps whenever the benchmark
+writes to the pipe FOLDER/ask.
+"""
+import gc
+import itertools
+import sys
+import threading
+import time
+from pathlib import Path
+
+import torch
+
+STEPS = 50
+BATCH = 32
+folder, phases = sys.argv[1], sys.argv[2:]
+torch.manual_seed(0)
+layer = torch.nn.TransformerEncoderLayer(1024, 16, 4096, dropout=0.0, batch_first=True)
+model = torch.nn.TransformerEncoder(layer, 2).cuda()
+embedding = torch.randn(1000, 1024, device="cuda")
+optimizer = torch.optim.SGD(model.parameters(), lr=1e-3)
+
+
+class Tokens(torch.utils.data.Dataset):
+    def __init__(self, seconds):
+        self.seconds = seconds
+
+    def __len__(self):
+        return BATCH * STEPS
+
+    def __getitem__(self, index):
+        time.sleep(self.seconds)
+        return torch.randint(1000, (1024,))
+
+
+def train(batches, after_step=lambda number: None, sync=True):
+    for number, tokens in enumerate(batches):
+        torch.cuda.nvtx.range_push("step")
+        with torch.autocast("cuda", torch.bfloat16):
+            loss = model(embedding[tokens.cuda(non_blocking=not sync)]).square().mean()
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        if sync:
+            loss.item()
+        after_step(number)
+        torch.cuda.nvtx.range_pop()
+
+
+def ready(steps=STEPS):
+    return itertools.repeat(torch.randint(1000, (BATCH, 1024)), steps)
+
+
+def timed(batch, sync):
+    tokens = torch.randint(1000, (batch, 1024))
+    batches = [tokens if sync else tokens.pin_memory()] * 30
+    train(batches[:3], sync=sync)
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    train(batches, sync=sync)
+    torch.cuda.synchronize()
+    return (time.perf_counter() - start) / len(batches) * 1e6
+
+
+def take_turns():
+    while Path(folder, "ask").read_text():
+        figures = timed(BATCH, False), timed(BATCH, True), timed(BATCH // 4, True)
+        Path(folder, "answer").write_text("step_us %.1f synced_step_us %.1f small_step_us %.1f" % figures)
+
+
+def with_garbage():
+    history = []
+    train(ready(), lambda number: history.append([[] for _ in range(16000)]))
+
+
+def with_checkpoints():
+    state = {name: value.cpu() for name, value in model.state_dict().items()}
+    train(ready(), lambda number: number % 25 == 12 and torch.save(state, f"{folder}/checkpoint.pt"))
+
+
+def with_rival():
+    done = []
+
+    def compute():
+        while not done:
+            pass
+
+    threading.Thread(target=compute).start()
+    train(ready(2))
+    done.append(True)
+
+
+def with_profiler():
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+        train(ready(5))
+    print("kernels seen by PyTorch:", sum(event.device_type.name == "CUDA" for event in profile.events()))
+
+
+PHASES = {
+    "healthy": lambda: train(ready()),
+    "turns": take_turns,
+    "gc": with_garbage,
+    "input": lambda: train(torch.utils.data.DataLoader(Tokens(0.0025), batch_size=BATCH, num_workers=2)),
+    "checkpoint": with_checkpoints,
+    "gil": with_rival,
+    "profiler": with_profiler,
+}
+
+train(ready(20))
+for phase in phases:
+    gc.collect()
+    with torch.cuda.nvtx.range(phase):
+        PHASES[phase]()

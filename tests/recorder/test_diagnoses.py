@@ -1,0 +1,148 @@
+"""Real stalls of real programs, recorded and analysed. Only the GPU is a stand-in."""
+import os
+import shutil
+import sys
+import unittest
+from pathlib import Path
+
+from harness import BUILD, MS, PROGRAMS, RECORDED, RecordCase, main, needs_stand_in
+
+
+def line_of(marker):
+    lines = (PROGRAMS / "stalls.cpp").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if f"LINE: {marker}" in line)
+
+
+class StallChecks:
+    """The same diagnoses must come out with perf and without."""
+
+    def diagnose(self, stall, cause):
+        self.record([RECORDED / "stalls", stall, self.folder])
+        return self.finding(cause)
+
+    def assert_blames_rows(self, finding, thread):
+        culprit = finding["culprit"]
+        self.assertEqual((culprit["thread"], culprit["path"]), (thread, str(self.folder / "rows.txt")))
+        self.assertEqual((culprit["call"], culprit["function"]), ("fprintf", "write_rows"))
+        self.assertTrue(culprit["location"].endswith(f"stalls.cpp:{line_of('rows')}"), culprit)
+
+    def test_many_fast_writes_add_up(self):
+        self.assert_blames_rows(self.diagnose("file", "file_io"), "stalls")
+
+    def test_waker_is_followed(self):
+        calls = {"mutex": "pthread_mutex_lock", "rwlock": "pthread_rwlock_rdlock", "condition": "pthread_cond_wait",
+                 "retake": "pthread_mutex_lock", "semaphore": "sem_wait", "futex": "futex"}
+        for stall, call in calls.items():
+            with self.subTest(stall):
+                finding = self.diagnose(stall, "file_io")
+                self.assert_blames_rows(finding, "holder")
+                self.assertEqual(finding["chain"][0]["call"], call)
+
+    def test_pipe_is_input(self):
+        self.assertRegex(self.diagnose("pipe", "input_wait")["culprit"]["path"], r"^pipe:\[\d+\]$")
+
+    def test_sleep(self):
+        self.diagnose("sleep", "sleep")
+
+    def test_compute(self):
+        self.diagnose("compute", "host_compute")
+
+    def test_preemption(self):
+        self.diagnose("hog", "preempted")
+
+    def test_page_faults(self):
+        self.record([RECORDED / "stalls", "faults"])
+        self.finding("page_faults", at_least=10 * MS)
+
+    def test_stop(self):
+        self.diagnose("stop", "process_stopped")
+
+    def test_child_process(self):
+        self.record(["sh", "-c", f"{RECORDED}/stalls stop; {RECORDED}/stalls file {self.folder}; true"])
+        self.finding("process_stopped")
+        self.assert_blames_rows(self.finding("file_io"), "stalls")
+
+
+@needs_stand_in
+class WithPerf(StallChecks, RecordCase):
+    def setUp(self):
+        super().setUp()
+        if "perf is denied" in self.record(["true"]).stderr:
+            self.skipTest("perf is denied here")
+
+    def test_samples_name_the_function(self):
+        self.assertEqual(self.diagnose("compute", "host_compute")["culprit"]["function"], "keep_busy")
+
+
+@needs_stand_in
+@unittest.skipUnless(Path("/proc/self/schedstat").exists(), "this kernel has no schedstat")
+class PerfDenied(StallChecks, RecordCase):
+    launcher = [RECORDED / "deny_perf"]
+
+    def test_says_so_before_starting(self):
+        messages = self.record(["sh", "-c", "echo started >&2"]).stderr
+        self.assertLess(messages.index("perf is denied"), messages.index("started"))
+
+
+class CollectorChecks:
+    def assert_collections_found(self, detail, program, **variables):
+        """The program prints when each of its collections began and ended."""
+        result = self.record(program, ["--quiet"], **variables)
+        self.assertEqual(result.stderr, "")
+        times = [tuple(map(int, line.split())) for line in result.stdout.splitlines()]
+        self.assertEqual(len(times), 5)
+        report = self.report()
+        found = self.finding("gc_pause", at_least=sum(end - start for start, end in times) // 5, report=report)
+        self.assertEqual(found["culprit"]["call"], detail)  # stated by the hook, not inferred from samples
+        lost = sum(finding["lost_ns"] for finding in report["findings"] if finding["cause"] == "gc_pause")
+        self.assertLess(lost, sum(end - start for start, end in times) * 1.1)
+
+
+@needs_stand_in
+class Python(CollectorChecks, RecordCase):
+    interpreter = os.environ.get("GAPSCOPE_TEST_PYTHON", sys.executable)
+
+    def test_collections(self):
+        self.assert_collections_found("Python, generation 2", [self.interpreter, PROGRAMS / "host.py", "gc"])
+
+    def test_collections_of_an_isolated_interpreter(self):
+        self.assert_collections_found("Python, generation 2",
+                                      [self.interpreter, "-I", "-S", PROGRAMS / "host.py", "gc"])
+
+    def test_gil_wait_names_the_holder(self):
+        self.record([self.interpreter, PROGRAMS / "host.py", "gil"])
+        finding = self.finding("gil_wait", at_least=10 * MS)
+        self.assertNotEqual(finding["culprit"]["tid"], finding["chain"][0]["tid"])
+
+
+@needs_stand_in
+@unittest.skipUnless(shutil.which("javac"), "no JDK")
+class Java(CollectorChecks, RecordCase):
+    def test_collections(self):
+        self.assertEqual(self.run_plainly(["javac", "-d", ".", PROGRAMS / "Host.java"]).returncode, 0)
+        for collector in ("Serial", "Parallel", "G1"):
+            with self.subTest(collector):
+                self.assert_collections_found("JVM", ["java", f"-XX:+Use{collector}GC", "Host"])
+
+
+DOTNET = shutil.which("dotnet", path=f"{BUILD}/dotnet/lib/dotnet:{os.environ['PATH']}")
+
+
+@needs_stand_in
+@unittest.skipUnless(DOTNET, "no .NET SDK: scripts/setup-dotnet installs one")
+class Dotnet(CollectorChecks, RecordCase):
+    def test_collections(self):
+        variables = dict(DOTNET_CLI_TELEMETRY_OPTOUT="1", DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1")
+        root = Path(DOTNET).resolve().parent
+        runtime = max(root.glob("shared/Microsoft.NETCore.App/*"))
+        references = [f"-r:{library}" for library in runtime.glob("System*.dll")]
+        compiler = max(root.glob("sdk/*/Roslyn/bincore/csc.dll"))
+        built = self.run_plainly([DOTNET, compiler, "-out:Host.dll", *references, PROGRAMS / "Host.cs"], **variables)
+        self.assertEqual(built.returncode, 0, built.stdout)
+        framework = f'{{"name": "Microsoft.NETCore.App", "version": "{runtime.name}"}}'
+        (self.folder / "Host.runtimeconfig.json").write_text(f'{{"runtimeOptions": {{"framework": {framework}}}}}')
+        self.assert_collections_found(".NET", [DOTNET, "Host.dll"], **variables)
+
+
+if __name__ == "__main__":
+    main()

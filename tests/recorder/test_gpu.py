@@ -1,0 +1,132 @@
+"""The recorder on a real GPU. Skipped without one."""
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import unittest
+
+from harness import BUILD, MS, PROGRAMS, RECORDED, RecordCase, main
+
+SCENARIO = BUILD / "bin/gapscope-scenario"
+LAUNCH_LOOP = RECORDED / "launch_loop"
+
+
+def has_gpu():
+    return LAUNCH_LOOP.exists() and subprocess.run([LAUNCH_LOOP, "1", "0.01"], capture_output=True).returncode == 0
+
+
+needs_gpu = unittest.skipUnless(has_gpu(), "no GPU")
+
+
+class OnGpu:
+    gpu_library = RECORDED / "libreal_gpu.so"
+
+    def tearDown(self):
+        if "GAPSCOPE_KEEP_RECORDINGS" in os.environ and self.file.exists():
+            shutil.copy(self.file, f"{os.environ['GAPSCOPE_KEEP_RECORDINGS']}/{self.id()}.gapscope")
+
+
+class ScenarioChecks(OnGpu):
+    def scenario(self, name, seconds="0.6"):
+        self.record([SCENARIO, name, "--seconds", seconds])
+        report = self.report()
+        self.assertEqual([warning for warning in report["warnings"] if "perf is denied" not in warning], [])
+        return report
+
+    def assert_leads(self, name, cause, seconds="0.6"):
+        """The device's own latency between queued work is no fault, and may cost more than one."""
+        findings = self.scenario(name, seconds)["findings"]
+        first = next(finding for finding in findings if finding["cause"] != "launch_latency")
+        self.assertEqual(first["cause"], cause)
+        return first["culprit"]
+
+    def assert_observes(self, name, kind):
+        self.assertIn(kind, [observation["kind"] for observation in self.scenario(name)["observations"]])
+
+    def test_file_flush(self):
+        culprit = self.assert_leads("file-flush", "file_io", "1.3")
+        self.assertEqual((culprit["thread"], culprit["call"]), ("writer", "fclose"))
+        self.assertRegex(culprit["path"], r"/results-\d+\.bin$")
+        self.assertRegex(culprit["location"], r"result_files\.cpp:\d+$")
+
+    def test_gc_pause(self):
+        self.assert_leads("gc-pause", "gc_pause", "1")
+
+    def test_tiny_copies(self):
+        self.assert_leads("tiny-copies", "tiny_copies")
+
+    def test_gather(self):
+        self.assert_leads("gather", "sync_roundtrip")
+
+    def test_sync_wait(self):
+        self.assert_observes("sync-wait", "spin_wait")
+
+    def test_timer_tick(self):
+        self.assertRegex(self.assert_leads("timer-tick", "timer_tick")["location"], r"timer_tick\.cpp:\d+$")
+
+    def test_atomics(self):
+        self.assert_observes("atomics", "kernel_bound")
+
+    def test_copy_overlap(self):
+        self.assert_observes("copy-overlap", "no_copy_overlap")
+
+    def test_launch_bound(self):
+        self.assert_leads("launch-bound", "launch_bound")
+
+    def test_alloc_churn(self):
+        self.assert_leads("alloc-churn", "cuda_alloc")
+
+    def test_cpu_contention(self):
+        self.assert_leads("cpu-contention", "preempted")
+
+
+@needs_gpu
+class ScenariosOnGpu(ScenarioChecks, RecordCase):
+    def test_graphs(self):
+        self.record([SCENARIO, "launch-bound", "--fixed", "--seconds", "0.3"])
+        report = self.report()
+        self.assertEqual(report["warnings"], [])
+        self.assertGreater(report["devices"][0]["busy_ns"], 150 * MS)
+
+    def test_flight_recorder(self):
+        self.record([RECORDED / "stalls", "rare"], ["--flight-recorder", "300ms", "--keep", "100ms"])
+        report = self.report()
+        self.finding("sleep", at_least=790 * MS, report=report)
+        self.assertLess(report["devices"][0]["busy_ns"], 250 * MS)
+
+    def test_killed(self):
+        result = self.record([RECORDED / "stalls", "killed"], status=-9)
+        report = self.report("--min-gap", "0")
+        last = int(report["origin_ns"]) + max(gap["end_ns"] for gap in report["gaps"])
+        self.assertLess(int(result.stdout) - last, 1000 * MS)
+
+
+@needs_gpu
+class ScenariosOnGpuWithoutPerf(ScenarioChecks, RecordCase):
+    launcher = [RECORDED / "deny_perf"]
+
+
+@needs_gpu
+@unittest.skipUnless(importlib.util.find_spec("torch"), "no PyTorch")
+class PyTorchOnGpu(OnGpu, RecordCase):
+    def test_each_planted_fault(self):
+        causes = {"gc": "gc_pause", "input": "input_wait", "checkpoint": "file_io", "gil": "gil_wait"}
+        result = self.record([sys.executable, PROGRAMS / "train.py", self.folder, "healthy", *causes, "profiler"])
+        self.assertRegex(result.stdout, r"kernels seen by PyTorch: [1-9]")
+        found = {phase: self.finding(cause, report=self.report("--nvtx", phase)) for phase, cause in causes.items()}
+        self.assertEqual(found["checkpoint"]["culprit"]["path"], str(self.folder / "checkpoint.pt"))
+        healthy = self.report("--nvtx", "healthy")["findings"]
+        self.assertLess(sum(finding["lost_ns"] for finding in healthy if finding["cause"] in causes.values()), 10 * MS)
+
+
+@needs_gpu
+@unittest.skipUnless(shutil.which("java"), "no JVM")
+class JavaOnGpu(OnGpu, RecordCase):
+    def test_collections(self):
+        self.record(["java", "Host"] if "CLASSPATH" in os.environ else ["java", PROGRAMS / "Host.java"])
+        self.assertEqual(self.finding("gc_pause")["culprit"]["call"], "JVM")
+
+
+if __name__ == "__main__":
+    main()

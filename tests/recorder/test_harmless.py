@@ -1,0 +1,187 @@
+"""Whatever happens to the recording, the program must behave as it does alone."""
+import os
+import resource
+import shutil
+import signal
+import sys
+import time
+
+from harness import BUILD, GAPSCOPE, MS, RECORDED, RecordCase, children_of, main, needs_stand_in, state_of, wait_until
+
+WAITS_FOR_INPUT = ["sh", "-c", "echo ready; read line; echo $line; exit 7"]
+
+
+class Manners(RecordCase):
+    def assert_same_as_alone(self, program, before=()):
+        alone = self.run_plainly([*before, *program])
+        recorded = self.run_plainly([*before, *self.command(program, ["--quiet"])])
+        self.assertEqual((recorded.returncode, recorded.stdout, recorded.stderr),
+                         (alone.returncode, alone.stdout, alone.stderr))
+        self.assertNotIn("damaged", " ".join(self.report()["warnings"]))
+        return alone
+
+    def test_output_errno_signals_fork_and_exec(self):
+        self.assertEqual(self.assert_same_as_alone([RECORDED / "manners"]).returncode, 42)
+
+    def test_inherited_signal_state(self):
+        self.assert_same_as_alone([RECORDED / "manners"], ["env", "--ignore-signal=CHLD,HUP", "--block-signal=USR1"])
+
+    def test_closed_standard_streams(self):
+        self.assert_same_as_alone([RECORDED / "manners"], ["sh", "-c", 'exec "$@" <&- 2>&-', "sh"])
+
+    def test_death_by_signal(self):
+        for name in ("TERM", "KILL", "SEGV", "PIPE"):
+            self.assertLess(self.assert_same_as_alone(["sh", "-c", f"ulimit -c 0; kill -{name} $$"]).returncode, 0)
+
+    def test_arguments_pass_as_they_are(self):
+        self.assert_same_as_alone(["printf", "[%s]", "--help", "", "--", "-o", "a b"])
+
+    def test_users_own_hooks_stay(self):
+        result = self.record(["sh", "-c", "echo $LD_PRELOAD $CUDA_INJECTION64_PATH $CORECLR_PROFILER"],
+                             LD_PRELOAD="libm.so.6", CUDA_INJECTION64_PATH="/other.so", CORECLR_ENABLE_PROFILING="1",
+                             CORECLR_PROFILER="{other}")
+        self.assertRegex(result.stdout, r"^libm.so.6:\S+preload.so /other.so {other}$")
+        self.assertIn("another profiler", result.stderr)
+
+    def test_environment_is_not_kept(self):
+        self.record(["true"], SECRET_TOKEN="hunter2", CUDA_LAUNCH_BLOCKING="1")
+        kept = {key: value for key, value in self.report()["machine"].items() if key.startswith("env_")}
+        self.assertEqual(kept["env_CUDA_LAUNCH_BLOCKING"], "1")
+        self.assertNotIn("hunter2", kept.values())
+
+    def test_program_that_outlives_the_recording(self):
+        self.record(["sh", "-c", "(sleep 0.5; sh -c 'sleep 0.01; echo fine' >late 2>&1) >/dev/null 2>&1 &"])
+        wait_until(lambda: (self.folder / "late").exists() and (self.folder / "late").read_text())
+        self.assertEqual((self.folder / "late").read_text(), "fine\n")
+
+    def test_installed_under_a_path_with_a_space(self):
+        home = self.folder / "my tools"
+        shutil.copytree(BUILD / "lib/gapscope", home / "lib/gapscope")
+        (home / "bin").mkdir()
+        shutil.copy(GAPSCOPE, home / "bin")
+        result = self.run_plainly([home / "bin/gapscope", "record", "--", "cat", "/proc/self/maps"])
+        self.assertIn(f"{home}/lib/gapscope/libgapscope_preload.so", result.stdout)
+
+    def test_probes_need_only_libc(self):
+        for library in (BUILD / "lib/gapscope").glob("libgapscope_*.so"):
+            lines = self.run_plainly(["readelf", "-d", library]).stdout.splitlines()
+            needed = [line for line in lines if "NEEDED" in line]
+            self.assertEqual([line for line in needed if "libc.so" not in line and "ld-linux" not in line], [])
+
+
+class Signals(RecordCase):
+    def test_each_arrives_exactly_once(self):
+        process = self.start([RECORDED / "manners", "signals"])
+        process.stdout.readline()
+        for send in (os.kill, os.killpg, os.kill, os.killpg, os.killpg):
+            send(process.pid, signal.SIGRTMIN)
+            time.sleep(0.1)
+        process.send_signal(signal.SIGRTMIN + 1)
+        self.assertEqual(process.wait(30), 5)
+
+    def test_interrupt_leaves_a_whole_recording(self):
+        process = self.start(WAITS_FOR_INPUT)
+        process.stdout.readline()
+        os.killpg(process.pid, signal.SIGINT)
+        self.assertEqual(process.wait(30), -signal.SIGINT)
+        self.assertNotIn("no ending", " ".join(self.report()["warnings"]))
+
+    def test_job_control(self):
+        # A group whose parent is outside its session is an orphan, and the kernel does not stop those.
+        self.launcher = [sys.executable, "-c", "import os, sys\nif os.fork() == 0: os.setpgid(0, 0); "
+                         "os.execv(sys.argv[1], sys.argv[1:])\nsys.exit(os.wait()[1] >> 8)"]
+        shell = self.start(WAITS_FOR_INPUT)
+        shell.stdout.readline()
+        job = children_of(shell.pid)["gapscope"]
+        program = children_of(job)["sh"]
+        for stop in (signal.SIGTSTP, signal.SIGSTOP, signal.SIGTSTP):
+            os.killpg(job, stop)
+            wait_until(lambda: state_of(job) == state_of(program) == "T")
+            os.killpg(job, signal.SIGCONT)
+            wait_until(lambda: state_of(job) == state_of(program) == "S")
+        self.assertEqual((shell.communicate("on\n", 30)[0], shell.returncode), ("on\n", 7))
+
+    def test_killing_gapscope_kills_the_program_and_keeps_the_recording(self):
+        process = self.start(WAITS_FOR_INPUT)
+        process.stdout.readline()
+        children = children_of(process.pid)
+        process.kill()
+        wait_until(lambda: all(state_of(pid) == "Z" for pid in children.values()))
+        self.assertNotIn("no ending", " ".join(self.report()["warnings"]))
+
+    def test_program_survives_the_writer(self):
+        process = self.start(WAITS_FOR_INPUT)
+        process.stdout.readline()
+        os.kill(children_of(process.pid)["[gapscope]"], signal.SIGKILL)
+        out, messages = process.communicate("on\n", 30)
+        self.assertEqual((out, process.returncode), ("on\n", 7))
+        self.assertIn("incomplete", messages)
+        self.assert_warns("no ending")
+
+
+@needs_stand_in
+class Killed(RecordCase):
+    def assert_last_second_at_most_is_lost(self, killed_at):
+        report = self.report("--min-gap", "0")
+        last = int(report["origin_ns"]) + max(gap["end_ns"] for gap in report["gaps"])
+        self.assertLess(killed_at - last, 1000 * MS)
+        return report
+
+    def test_the_whole_job(self):
+        result = self.record([RECORDED / "stalls", "killed"], status=-signal.SIGKILL)
+        self.assert_warns("ended abruptly", self.assert_last_second_at_most_is_lost(int(result.stdout)))
+
+    def test_the_writer_too(self):
+        process = self.start([RECORDED / "stalls", "killed"])
+        wait_until(lambda: "stalls" in children_of(process.pid))
+        time.sleep(1.3)
+        killed_at = time.monotonic_ns()
+        for pid in children_of(process.pid).values():
+            os.kill(pid, signal.SIGKILL)
+        process.wait(30)
+        self.assert_warns("no ending", self.assert_last_second_at_most_is_lost(killed_at))
+
+
+class NoRoom(RecordCase):
+    def test_full_from_the_start(self):
+        self.file = "/dev/full"
+        result = self.record(["sh", "-c", "sleep 0.1; echo done; exit 3"], status=3)
+        self.assertEqual(result.stdout, "done\n")
+        self.assertIn("No space left on device", result.stderr)
+
+    def test_full_midway(self):
+        process = self.start(WAITS_FOR_INPUT)
+        process.stdout.readline()
+        writer = children_of(process.pid)["[gapscope]"]
+        resource.prlimit(writer, resource.RLIMIT_FSIZE, (self.file.stat().st_size + 20,) * 2)
+        wait_until(lambda: state_of(writer) == "Z")
+        out, messages = process.communicate("on\n", 30)
+        self.assertEqual((out, process.returncode), ("on\n", 7))
+        self.assertIn("Recording has stopped", messages)
+        self.assert_warns("no ending")
+
+    def test_no_shared_memory(self):
+        self.launcher = ["sh", "-c", 'ulimit -f 100; exec "$@"', "sh"]
+        self.assertIn("Recording is not possible", self.record(["sh", "-c", "exit 3"], status=3).stderr)
+
+
+@needs_stand_in
+class UnusableCupti(RecordCase):
+    def test_says_why_and_records_the_host(self):
+        reasons = {"future": "version 990000", "taken": "another profiler", "refusing": "INSUFFICIENT_PRIVILEGES"}
+        for misbehaviour, reason in reasons.items():
+            self.assertIn(reason, self.record([RECORDED / "stalls", "none"], STAND_IN=misbehaviour).stderr)
+            report = self.report()
+            self.assertEqual(report["verdict"], "no_gpu_data")
+            self.assert_warns(reason, report)
+
+    def test_yields_to_the_programs_own_profiler(self):
+        result = self.record([RECORDED / "stalls", "profiler"])
+        self.assertEqual(result.stdout, "own profiler: 0\n")
+        report = self.report()
+        self.assert_warns("its own profiler", report)
+        self.assertGreaterEqual(report["devices"][0]["busy_ns"], 70 * MS)
+
+
+if __name__ == "__main__":
+    main()
