@@ -1,6 +1,7 @@
 #include "analyzers/blame/blame.h"
 
 #include "analyzers/blame/device_side.h"
+#include "analyzers/blame/lost_records.h"
 #include "analyzers/blame/timeline.h"
 
 namespace gapscope {
@@ -24,10 +25,11 @@ bool is_tiny_blocking_copy(const IndexedTrace& index, const GpuWork* work) {
 std::optional<Hop> wait_for_gpu(const IndexedTrace& index, const GapSite& site) {
   if (site.previous == nullptr) return std::nullopt;
   const CudaCall* previous_launch = index.trace.launch_of(*site.previous);
-  for (const ThreadId thread : {site.next.launcher, site.previous->launcher}) {
-    if (thread == ThreadId::kNone) continue;
-    const auto calls =
-        overlapping(index.trace[thread].cuda_calls, {site.gap.start, std::min(site.gap.end, site.gap.start + kBrief)});
+  for (const GpuWork* work : {&site.next, site.previous}) {
+    const ThreadId thread = work->launcher;
+    if (thread == ThreadId::kNone || (work == site.previous && thread == site.next.launcher)) continue;
+    const Interval beginning{site.gap.start, std::min(site.gap.end, site.gap.start + kBrief)};
+    const auto calls = overlapping(index.trace[thread].cuda_calls, beginning, work->launch);
     for (const CudaCall& call : calls) {
       const Api api = index.names[call];
       const bool blocked_on_own_work =
@@ -88,6 +90,15 @@ void settle(const IndexedTrace& index, const GapSite& site, const Interval& late
   if (named > 0) std::sort(slices.begin(), slices.end(), by_start);
 }
 
+// Most gaps are too short to hold anything that settle() would name, which spares millions of walks.
+bool is_plainly_routine(const IndexedTrace& index, const GapSite& site) {
+  if (site.gap.length() >= kBrief / 2 || site.next.pageable || (site.previous != nullptr && site.previous->pageable))
+    return false;
+  const auto calls = overlapping(index.trace[site.next.launcher].cuda_calls, site.gap, site.next.launch);
+  return std::none_of(calls.begin(), calls.end(),
+                      [&](const CudaCall& call) { return index.names[call] == Api::kAlloc; });
+}
+
 // When the work was in the GPU's queue.
 Ns queued_at(const IndexedTrace& index, const GapSite& site) {
   const CudaCall* launch = index.trace.launch_of(site.next);
@@ -105,6 +116,11 @@ void blame_site(const IndexedTrace& index, const GapSite& site, std::vector<Slic
                                   ? index.launches.unrecorded_work(site.next, gap)
                                   : Interval{};
   if (queued == gap.start && unrecorded.empty()) return blame_device_side(index, site, gap, slices);
+
+  if (is_plainly_routine(index, site)) {
+    static_cast<Interval&>(slices.emplace_back(routine_cause(index, site))) = gap;
+    return;
+  }
 
   // The normal latency after a late launch belongs to whatever made it late.
   const bool held_back = gap.end - queued > kNormalLatency && unrecorded.end < gap.end;
@@ -131,6 +147,8 @@ void blame_gap(const IndexedTrace& index, const Device& device, const Gap& gap, 
   // The scope may have cut the gap. Its cause is that of the whole hole.
   const Interval hole{previous.end, next.start};
   blame_site(index, {device, hole, &previous, next}, slices);
+  index.events.weigh(hole, slices);
+  suspect_lost_records(index, {device, hole, &previous, next}, slices);
   if (hole == gap) return;
   for (Slice& slice : slices) static_cast<Interval&>(slice) = intersect(slice, gap);
   std::erase_if(slices, [](const Slice& slice) { return slice.empty(); });

@@ -65,6 +65,13 @@ class HostWalk {
   void in_untraced_wait(const OffCpu& off, const Interval& part) const;
   void on_cpu(const std::vector<Interval>& parts) const;
 
+  // walk_ranges.cpp. `otherwise` has the judgement for time that no range explains.
+  void in_ranges(const Interval& part, const Slice& otherwise) const;
+  void among_ranges(const Interval& part, const Slice& otherwise) const;
+  bool in_telling_range(const Interval& part) const;
+  void in_plain_range(const Interval& part, const Slice& otherwise) const;
+  bool behind_python_thread(const Interval& part, const Hop& own, bool interpreting) const;
+
   const IndexedTrace& index_;
   const Trace& trace_;
   const Names& names_;
@@ -76,6 +83,7 @@ class HostWalk {
   Chain waiting_;
   Link link_;
   Confidence confidence_ = Confidence::kHigh;
+  bool took_over_ = false;  // between a backward pass and its caller
 };
 
 }  // namespace gapscope

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "analyzers/blame/host_events.h"
 #include "analyzers/blame/launches.h"
+#include "analyzers/blame/range_index.h"
 #include "analyzers/blame/wakers.h"
 
 namespace gapscope {
@@ -8,13 +10,21 @@ namespace gapscope {
 // A trace with the read-only indexes that blame looks things up in.
 struct IndexedTrace {
   IndexedTrace(const Trace& indexed, const Names& meanings)
-      : trace(indexed), names(meanings), pauses(trace, names), wakers(trace, names, pauses), launches(trace, names) {}
+      : trace(indexed),
+        names(meanings),
+        pauses(trace, names),
+        wakers(trace, names, pauses),
+        launches(trace, names),
+        ranges(trace),
+        events(trace) {}
 
   const Trace& trace;
   const Names& names;
   const Pauses pauses;
   const Wakers wakers;
   const Launches launches;
+  const RangeIndex ranges;
+  const HostEvents events;
 };
 
 }  // namespace gapscope

@@ -45,6 +45,8 @@ enum class Basis : uint8_t {
   kInCall,           // the culprit was in the named call
   kStated,           // the trace states the pause
   kRange,            // an operator or a Python function that covers the time
+  kLogged,           // an event of the program's own log or markers, on the thread that was waited for
+  kCorrelated,       // such an event elsewhere, which only coincides with the gap
   kSamples,          // CPU samples show the code
   kFewSamples,       // on the CPU, but hardly in user mode
   kOnCpu,            // on the CPU, with no samples
@@ -64,6 +66,8 @@ enum class Basis : uint8_t {
   kOtherGpu,
   kBesideMigration,
   kLaunchWithoutWork,
+  kThinnedTrace,
+  kInsideGraph,
   kShortSteps,  // only short calls and microseconds between them
   // Leads for unknown causes.
   kNoLaunch,

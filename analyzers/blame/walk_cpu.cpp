@@ -100,6 +100,12 @@ void HostWalk::on_cpu(const std::vector<Interval>& parts) const {
   if (judgement.basis == Basis::kFewSamples && !mostly_within(whole, thread().os_calls_known)) {
     judgement = {Cause::kUnknown, Basis::kFewSamples, Confidence::kLow};
   }
+
+  if (judgement.confidence == Confidence::kLow && !thread().ranges.empty()) {
+    for (const Interval& part : parts) in_ranges(part, {{}, judgement.cause, judgement.basis, judgement.confidence});
+    return;
+  }
+
   const auto calls = overlapping(thread().os_calls, {whole.start - kBrief, whole.end + kBrief});
   const bool maps_memory =
       std::any_of(calls.begin(), calls.end(), [&](const OsCall& call) { return names_[call] == Syscall::kMemory; });

@@ -1,12 +1,16 @@
 #include <fmt/core.h>
 
+#include "analyzers/causes/cause.h"
+#include "analyzers/cli/many_traces.h"
 #include "analyzers/cli/options.h"
 #include "analyzers/cli/output.h"
 #include "analyzers/cli/progress.h"
 #include "analyzers/cli/report_formats.h"
+#include "analyzers/json/report_json.h"
 #include "analyzers/pipeline/analyze.h"
 #include "analyzers/probe/add_probe.h"
 #include "analyzers/probe/probe_report.h"
+#include "collectors/events/events.h"
 #include "collectors/load/load.h"
 #include "collectors/support/parallel.h"
 
@@ -27,8 +31,13 @@ void declare_options(CommandOptions& options) {
   add("device", value_named<int64_t>("N"), "only this CUDA device");
   add("min-gap", value_named("TIME")->default_value("1ms"),
       "list and number the gaps from this length; findings count all");
+  add("events", value_named<std::vector<std::string>>("FILE"),
+      "weigh the host events in this CSV, JSON Lines or JVM GC log too; may be repeated");
   add("machine", value_named("FILE"), "add the facts in this JSON from 'gapscope probe', which an nsys trace lacks");
   add("ncu", value_named("FILE"), "read kernels' counters from this CSV; the report gives the ncu command");
+  add("each", value_named("FOLDER"),
+      "write a small report of each trace there, to merge later; under mpirun or srun each task takes its share");
+  add("node-local", "with --each: every node has its own traces, which only its own tasks share");
   add("nsys", value_named("PATH"), "the nsys that exports a .nsys-rep, if it is not found");
   add("jobs,j", value_named<int>("N"), "threads to use; by default one for each CPU, up to 16");
 }
@@ -49,36 +58,79 @@ AnalysisOptions analysis_options(const CommandOptions& options) {
   return analysis;
 }
 
-}  // namespace
+std::vector<std::string> event_logs(const CommandOptions& options) {
+  return options.get<std::vector<std::string>>("events").value_or(std::vector<std::string>{});
+}
 
-int run_analyze(const Arguments& arguments) {
-  CommandOptions options("analyze", "TRACE [options]",
-                         "Finds the gaps in a GPU trace, and says what caused them and what to change.\n"
-                         "TRACE is an Nsight Systems report (.nsys-rep, .qdrep) or its SQLite export.",
-                         "  gapscope analyze run.nsys-rep\n"
-                         "  gapscope analyze run.nsys-rep --from 2s --gap 3\n"
-                         "  gapscope analyze run.sqlite -o report.json");
-  declare_options(options);
-  if (!options.parse(arguments)) return 0;
-  if (options.operands().size() != 1) options.fail("name one trace");
-  const std::filesystem::path file = options.operands().front();
-  const ReportFormat& format = choose_report_format(options);
-  const AnalysisOptions analysis = analysis_options(options);
+// Everything that the options add to a trace, and the way from its file to its report.
+AnalyzeFile trace_analyzer(const CommandOptions& options, const AnalysisOptions& analysis) {
   const auto probe_file = options.get<std::string>("machine");
-  const machine::Probe probe = probe_file ? read_probe(*probe_file) : machine::Probe{};
-  std::vector<std::string> inputs = options.operands();
-  for (const char* option : {"machine", "ncu"}) inputs.push_back(options.get<std::string>(option).value_or(""));
-  const Output output(options.get<std::string>("output"), inputs);
-
-  Report report;
-  {
+  std::set<std::string> causes;
+  for (const Topic& topic : cause_topics()) causes.emplace(topic.id);
+  return [&options, &analysis, causes,
+          probe = probe_file ? read_probe(*probe_file) : machine::Probe{}](const std::filesystem::path& file) {
     Progress progress;
     Trace trace = load_trace(file, {analysis.jobs, options.get<std::string>("nsys").value_or(""), std::ref(progress)});
     add_probe(trace, probe);
+    for (const std::string& log : event_logs(options)) add_logged_events(log, causes, trace);
     progress("Following the gaps", 1);
-    report = analyze(trace, analysis);
+    Report report = analyze(trace, analysis);
+    report.trace = file.filename();
+    return report;
+  };
+}
+
+void refuse_options_that_do_not_apply(const CommandOptions& options, const Files& files) {
+  const auto refuse = [&](std::initializer_list<const char*> names, const std::string& why) {
+    for (const char* name : names) {
+      if (options.has(name)) options.fail(fmt::format("--{} {}", name, why));
+    }
+  };
+  if (files.empty()) options.fail("name a trace");
+  if (files.size() > 1) refuse({"gap", "events"}, "is about one trace, and here are several");
+  if (std::any_of(files.begin(), files.end(), is_saved_report)) {
+    refuse({"gap", "from", "to", "nvtx", "device", "min-gap", "events", "machine", "ncu", "each"},
+           "needs the trace itself, not its report");
   }
-  report.trace = file.filename();
+  if (options.has("each")) {
+    refuse({"output", "format", "gap"}, "does not go with --each, which writes small JSON reports");
+  } else {
+    refuse({"node-local"}, "goes with --each");
+  }
+}
+
+}  // namespace
+
+int run_analyze(const Arguments& arguments) {
+  CommandOptions options(
+      "analyze", "TRACE... [options]",
+      "Finds the gaps in a GPU trace, and says what caused them and what to change.\n"
+      "TRACE is an Nsight Systems report (.nsys-rep, .qdrep) or its SQLite export, a PyTorch profiler trace\n"
+      "(.json, .json.gz), an nvprof database, a recording of 'gapscope record', or a saved JSON report.\n"
+      "Several, or a folder of them, are the ranks of one job.",
+      "  gapscope analyze run.nsys-rep\n"
+      "  gapscope analyze run.nsys-rep --from 2s --gap 3\n"
+      "  gapscope analyze run.sqlite --events gc.log -o report.json\n"
+      "  mpirun gapscope analyze traces/ --each reports/ && gapscope analyze reports/");
+  declare_options(options);
+  if (!options.parse(arguments)) return 0;
+  const ReportFormat& format = choose_report_format(options);
+  const AnalysisOptions analysis = analysis_options(options);
+  const Files files = files_named(options.operands());
+  refuse_options_that_do_not_apply(options, files);
+  const AnalyzeFile analyze_file = trace_analyzer(options, analysis);
+  if (const auto folder = options.get<std::string>("each")) {
+    write_rank_reports(files, analyze_file, *folder, options.has("node-local"));
+    return 0;
+  }
+
+  std::vector<std::string> inputs = event_logs(options);
+  inputs.insert(inputs.end(), files.begin(), files.end());
+  for (const char* option : {"machine", "ncu"}) inputs.push_back(options.get<std::string>(option).value_or(""));
+  const Output output(options.get<std::string>("output"), inputs);
+  const Report report = files.size() > 1            ? report_of_job(files, analyze_file, analysis.jobs)
+                        : is_saved_report(files[0]) ? read_json_report(files[0])
+                                                    : analyze_file(files[0]);
   output.write([&](std::ostream& out) { format.write(report, {output.style(), options.has("all")}, out); });
   return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "analyzers/blame/running_code.h"
 #include "analyzers/findings/actors.h"
+#include "analyzers/findings/own_words.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/words/quantities.h"
 #include "analyzers/words/terminal.h"
@@ -128,6 +129,8 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
   switch (tally.main_basis()) {
     case Basis::kInCall:
     case Basis::kRange: return calls_sentence(trace, tally);
+    case Basis::kLogged:
+    case Basis::kCorrelated: return event_sentence(index, tally);
     case Basis::kStated:
       return fmt::format("The trace records this pause itself, and it covers {} during the gaps.", first);
     case Basis::kSamples:
@@ -173,6 +176,11 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
     case Basis::kBesideMigration: return "Each gap borders on a migration of managed pages.";
     case Basis::kLaunchWithoutWork:
       return first + " launched kernels before or during these gaps that have no GPU record.";
+    case Basis::kThinnedTrace:
+      return "Nothing in the trace accounts for these gaps, and events were taken out of it, so they may not be real.";
+    case Basis::kInsideGraph:
+      return "A CUDA graph was due or under way during these gaps. Profilers can lose a graph's kernels, so the GPU "
+             "may have been running them.";
     case Basis::kShortSteps: return routine_sentence(trace, tally);
     case Basis::kNoLaunch:
       return "The work that ends these gaps has no launch in the trace, so the host's side cannot be followed.";

@@ -5,6 +5,7 @@
 #include "analyzers/findings/advice.h"
 #include "analyzers/findings/base_rates.h"
 #include "analyzers/findings/evidence.h"
+#include "analyzers/findings/own_words.h"
 #include "analyzers/findings/rhythm.h"
 #include "analyzers/words/quantities.h"
 #include "collectors/support/statistics.h"
@@ -122,6 +123,8 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
     finding.alternatives = alternatives_to(index, tally, devices[device]);
   }
   finding.fix = fix_for(index, tally, finding);
+  add_what_ranges_say(index, tally, finding);
+  add_what_events_say(index, tally, finding);
   if (can_be_fixed(tally.cause) && !finding.normal && tally.lost < span) {
     const double saved = share_saved(index, tally, devices[device], span);
     finding.expected_gain = saved / (1 - saved);

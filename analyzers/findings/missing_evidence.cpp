@@ -67,7 +67,10 @@ void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, Wi
   if (finding.confidence == "high" || is_routine(tally.cause)) return;
   if (basis == Basis::kLateStart)
     return wishes.add("the GPU's context switches", "nsys profile --gpuctxsw=true YOUR_PROGRAM");
-  if (basis == Basis::kNoLaunch) {
+  if (basis == Basis::kInsideGraph) {
+    return wishes.add("the time of each graph as a whole", "nsys profile --cuda-graph-trace=graph YOUR_PROGRAM");
+  }
+  if (basis == Basis::kNoLaunch || basis == Basis::kThinnedTrace) {
     if (!wishes.add_absent({Evidence::kCudaCalls}))
       wishes.add("the launches of all GPU work, from the program's start", "nsys profile YOUR_PROGRAM");
     return;
@@ -93,7 +96,11 @@ void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, Wi
 std::vector<MissingEvidence> missing_evidence_for(const Trace& trace, const std::vector<Tally>& tallies,
                                                   const Report& report) {
   WishList wishes(trace);
-  if (report.devices.empty()) wishes.add("GPU work", "nsys profile --trace=cuda,nvtx,osrt YOUR_PROGRAM");
+  if (report.devices.empty()) {
+    const auto how = trace.how_to_record.find(Evidence::kCudaCalls);
+    wishes.add("GPU work",
+               how != trace.how_to_record.end() ? how->second : "nsys profile --trace=cuda,nvtx,osrt YOUR_PROGRAM");
+  }
   for (size_t i = 0; i < tallies.size(); ++i) {
     if (is_worth_detail(report.findings[i], report)) wish_for(trace, tallies[i], report.findings[i], wishes);
   }

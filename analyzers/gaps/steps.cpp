@@ -6,6 +6,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "analyzers/names/ranges.h"
 #include "collectors/support/statistics.h"
 
 namespace gapscope {
@@ -39,7 +40,7 @@ std::map<std::string, Repeats> repeats_on(const Trace& trace, const Thread& thre
   std::map<std::string, Repeats> by_name;
   std::unordered_map<StringId, Repeats*> by_id;
   for (const Range& range : thread.ranges) {
-    if (range.kind != RangeKind::kAnnotation) continue;
+    if (range.kind != RangeKind::kAnnotation || trace[range.name].starts_with(kMarkerPrefix)) continue;
     Repeats*& repeats = by_id[range.name];
     if (repeats == nullptr) repeats = &by_name[without_numbers(trace[range.name])];
     if (range.start < repeats->end) continue;

@@ -30,8 +30,12 @@ GAPSCOPE_JSON_FIELDS(GapStory::Activity, FIELD(start_ns), FIELD(end_ns), FIELD(s
 GAPSCOPE_JSON_FIELDS(GapStory::Row, FIELD(actor), FIELD(role), FIELD(activities));
 GAPSCOPE_JSON_FIELDS(GapStory, FIELD(gap), FIELD(work_before), FIELD(work_after), FIELD(launch_call),
                      FIELD(launched_ns), FIELD(parts), FIELD(threads), FIELD(threads_left_out));
+GAPSCOPE_JSON_FIELDS(CollectiveSeries, FIELD(device), FIELD(group), FIELD(name), FIELD(end_ns), FIELD(length_ns),
+                     FIELD(alone_ns), FIELD(idle_before_ns), FIELD(finding));
+GAPSCOPE_JSON_FIELDS(RankSummary, FIELD(label), FIELD(rank), FIELD(trace), FIELD(device), FIELD(clock_offset_ns),
+                     FIELD(collectives), FIELD(matched), FIELD(came_late), FIELD(waited_ns), FIELD(caused_ns));
 GAPSCOPE_JSON_FIELDS(Report, FIELD(schema), FIELD(verdict), FIELD(trace), FIELD(source), FIELD(machine), FIELD(devices),
                      FIELD(findings), FIELD(origin_ns), FIELD(gaps), FIELD(observations), FIELD(missing_evidence),
-                     FIELD(warnings), FIELD(stories));
+                     FIELD(warnings), FIELD(stories), FIELD(rank), FIELD(world_size), FIELD(collectives), FIELD(ranks));
 
 }  // namespace gapscope::json

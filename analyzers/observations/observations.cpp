@@ -6,6 +6,7 @@
 
 #include "analyzers/observations/kernel_times.h"
 #include "analyzers/observations/rules.h"
+#include "analyzers/ranks/straggler.h"
 
 namespace gapscope {
 namespace {
@@ -46,8 +47,8 @@ std::vector<Observation> observe(const Trace& trace, const Names& names, const s
 }
 
 std::span<const Topic> observation_topics() {
-  static const Topic kTopics[] = {kSpinWait,      kKernelBound,    kAtomicContention,
-                                  kNoCopyOverlap, kLaunchBlocking, kSlowedByHost};
+  static const Topic kTopics[] = {kSpinWait,       kKernelBound,  kAtomicContention, kNoCopyOverlap,
+                                  kLaunchBlocking, kSlowedByHost, kStraggler};
   return kTopics;
 }
 

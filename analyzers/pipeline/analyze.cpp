@@ -8,6 +8,8 @@
 #include "analyzers/observations/observations.h"
 #include "analyzers/pipeline/gap_list.h"
 #include "analyzers/profile/profile.h"
+#include "analyzers/ranks/collectives.h"
+#include "analyzers/ranks/merge.h"
 #include "analyzers/words/quantities.h"
 #include "collectors/support/parallel.h"
 #include "collectors/support/statistics.h"
@@ -107,6 +109,8 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
                [&](size_t i) { report.findings[i] = describe(index, tallies[i], devices, steps); });
   report.missing_evidence = missing_evidence_for(trace, tallies, report);
   report.observations = observe(trace, names, devices, options.kernel_profiles);
+  add_collectives(trace, devices, tallies, report);
+  compare_own_devices(report, options.jobs);
 
   const GapList list(index, devices, tallies, options.min_gap, options.jobs);
   report.gaps = list.gaps();

@@ -44,6 +44,9 @@ std::string headline_figures(const Report& report) {
 
 std::string headline_verdict(const Report& report) {
   if (report.devices.empty()) return "";
+  if (!report.observations.empty() && report.observations[0].kind == "straggler" && report.observations[0].headline) {
+    return report.observations[0].title + ", and their waiting looks like work.";
+  }
   const bool costly = std::any_of(report.observations.begin(), report.observations.end(),
                                   [](const Observation& observation) { return observation.headline; });
   if (report.verdict == "healthy")
@@ -93,6 +96,7 @@ std::string rhythm_text(const Finding& finding) {
 }
 
 std::string thread_text(const Actor& actor) {
+  if (actor.tid == 0 && !actor.thread.empty()) return shortened(actor.thread, 40);  // known only from a log
   return actor.thread.empty() ? fmt::format("thread {}", actor.tid)
                               : fmt::format("{} ({})", shortened(actor.thread, 40), actor.tid);
 }
@@ -102,7 +106,7 @@ std::string actor_text(const Actor& actor) {
   if (!actor.call.empty()) text += " in " + shortened(actor.call, 70);
   if (!actor.path.empty()) text += " on " + actor.path;
   if (!actor.function.empty()) {
-    const bool plain_name = actor.function.find_first_of(" (") == std::string::npos;
+    const bool plain_name = actor.function.find_first_of(" (<") == std::string::npos;
     text += (actor.call.empty() ? " in " : ", from ") +
             shortened(plain_name ? without_namespaces(actor.function) : actor.function, 80) + (plain_name ? "()" : "");
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analyzers/report/profile.h"
+#include "analyzers/report/ranks.h"
 #include "collectors/model/trace.h"
 
 namespace gapscope {
@@ -160,6 +161,10 @@ struct Report {
   std::vector<MissingEvidence> missing_evidence;
   std::vector<std::string> warnings;
   std::vector<GapStory> stories;
+  std::optional<int64_t> rank;
+  std::optional<int64_t> world_size;
+  std::vector<CollectiveSeries> collectives;
+  std::vector<RankSummary> ranks;  // in the merged report of a job, one for each device
 
   Ns span_ns() const;  // over all devices
   Ns idle_ns() const;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analyzers/report/phrases.h"
+#include "analyzers/report/rank_phrases.h"
 #include "analyzers/text/text.h"
 #include "analyzers/words/quantities.h"
 
@@ -45,7 +46,8 @@ class ReportPrinter {
     const std::string verdict = headline_verdict(report_);
     text_ += style_.paragraph(headline_figures(report_) + (verdict.empty() ? "" : " " + verdict), 0, 0,
                               report_.verdict == "healthy" ? Ink::kGood : Ink::kBold);
-    if (report_.devices.size() > 1) {
+    for (const std::string& rank : rank_lines(report_, everything_)) line(rank);
+    if (report_.devices.size() > 1 && report_.ranks.empty()) {
       for (const DeviceSummary& device : report_.devices) {
         line(fmt::format("Device {}{}: idle {} of {} ({})", device.id, device.name.empty() ? "" : ", " + device.name,
                          duration_text(device.idle_ns), duration_text(device.span_ns),
@@ -99,7 +101,8 @@ class ReportPrinter {
                        finding.cause == "input_wait" ? ", if input can come faster" : ""));
     const ListedGap* worst = nullptr;
     for (const ListedGap& gap : report_.gaps) {
-      if (gap.finding == index && (worst == nullptr || gap.end_ns - gap.start_ns > worst->end_ns - worst->start_ns))
+      if (report_.ranks.empty() && gap.finding == index &&
+          (worst == nullptr || gap.end_ns - gap.start_ns > worst->end_ns - worst->start_ns))
         worst = &gap;
     }
     line(fmt::format("More: gapscope explain {}{}", finding.cause,

@@ -1,1 +1,1 @@
-gapscope_library(gapscope_load gapscope_recording gapscope_nsys)
+gapscope_library(gapscope_load gapscope_kineto gapscope_nsys gapscope_nvprof gapscope_recording)

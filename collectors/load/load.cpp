@@ -5,7 +5,9 @@
 #include <fstream>
 #include <string_view>
 
+#include "collectors/kineto/kineto.h"
 #include "collectors/nsys/nsys.h"
+#include "collectors/nvprof/nvprof.h"
 #include "collectors/recording/recording.h"
 #include "collectors/support/error.h"
 
@@ -31,6 +33,7 @@ std::string first_bytes(const fs::path& file) {
 Trace load_database(const fs::path& file, const fs::path& shown_as, const LoadOptions& options) {
   Database database(file, shown_as, options);
   if (is_nsys_export(database)) return load_nsys_export(database, options);
+  if (is_nvprof_database(database)) return load_nvprof_database(database, options);
   throw FileError(shown_as, "is a SQLite database, but not one that a profiler exported");
 }
 
@@ -40,6 +43,7 @@ std::string why_not_a_trace(std::string_view head) {
       {"\xfd\x37zXZ", "is compressed with xz; unpack it first (xz -dk)"},
       {"PK\x03\x04", "is a zip archive; unpack it first"},
       {"version https://git-lfs", "is a Git LFS pointer, not the trace itself; fetch it with `git lfs pull`"},
+      {"<?xml", "is XML. A Visual Profiler session holds no trace: give the database that `nvprof -o` wrote"},
       {"NVR", "is an Nsight Compute report, which has no timeline; record with `nsys profile`"},
   };
   for (const auto& [start, why] : kLookAlikes) {
@@ -50,11 +54,18 @@ std::string why_not_a_trace(std::string_view head) {
 
 }  // namespace
 
+bool may_be_trace(const fs::path& file) {
+  if (fs::is_empty(file)) return false;
+  const std::string head = first_bytes(file);
+  return Database::recognises(head) || is_nsys_report(head) || is_recording(head) || may_be_kineto_trace(head);
+}
+
 Trace load_trace(const fs::path& file, const LoadOptions& options) {
   const std::string head = first_bytes(file);
   if (Database::recognises(head)) return load_database(file, file, options);
   if (is_nsys_report(head)) return load_database(export_nsys_report(file, options), file, options);
   if (is_recording(head)) return load_recording(file, options);
+  if (may_be_kineto_trace(head)) return load_kineto_trace(file, options);
   if (file.extension() == ".qdstrm") {
     throw FileError(file, "is an unfinished nsys recording; make a report of it with nsys's QdstrmImporter");
   }

@@ -1,0 +1,140 @@
+#include "analyzers/cli/many_traces.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <iostream>
+#include <set>
+
+#include "analyzers/cli/output.h"
+#include "analyzers/json/report_json.h"
+#include "analyzers/ranks/merge.h"
+#include "analyzers/ranks/shares.h"
+#include "collectors/load/load.h"
+#include "collectors/support/error.h"
+#include "collectors/support/parallel.h"
+
+namespace gapscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kGapsInRankReport = 100;
+
+Files traces_in(const fs::path& folder) {
+  std::error_code error;
+  const std::set<fs::path> entries(fs::directory_iterator(folder, error), {});
+  if (error) throw FileError(folder, error.message());
+  Files files;
+  for (const fs::path& file : entries) {
+    // nsys leaves its export beside the report.
+    const bool exported =
+        file.extension() == ".nsys-rep" && entries.contains(fs::path(file).replace_extension(".sqlite"));
+    const bool hidden = file.filename().string().starts_with('.');
+    if (!exported && !hidden && fs::is_regular_file(file, error) && may_be_trace(file)) files.push_back(file);
+  }
+  if (files.empty()) throw FileError(folder, "is a folder with no traces or reports in it");
+  // rank2 comes before rank10.
+  std::sort(files.begin(), files.end(),
+            [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return files;
+}
+
+// Files of one name, as in rank0/trace.json and rank1/trace.json, go by their folders too.
+std::vector<std::string> names_of(const Files& files) {
+  std::map<fs::path, int> uses;
+  for (const fs::path& file : files) ++uses[file.filename()];
+  std::vector<std::string> names;
+  for (const fs::path& file : files) {
+    const fs::path parent = fs::absolute(file).lexically_normal().parent_path().filename();
+    names.push_back(uses[file.filename()] > 1 ? parent / file.filename() : file.filename());
+  }
+  return names;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+}  // namespace
+
+Files files_named(const std::vector<std::string>& operands) {
+  Files files;
+  for (const std::string& operand : operands) {
+    std::error_code missing;
+    const Files named = fs::is_directory(operand, missing) ? traces_in(operand) : Files{operand};
+    files.insert(files.end(), named.begin(), named.end());
+  }
+  std::set<fs::path> seen;
+  for (const fs::path& file : files) {
+    if (!seen.insert(fs::absolute(file).lexically_normal()).second) throw FileError(file, "is named twice");
+  }
+  return files;
+}
+
+bool is_saved_report(const fs::path& file) {
+  std::error_code missing;
+  if (!fs::is_regular_file(file, missing)) return false;
+  std::string head(256, '\0');
+  std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head));
+  return head.find("\"schema\"") < head.find("\"verdict\"") && head.find("\"verdict\"") != std::string::npos;
+}
+
+Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsigned jobs) {
+  const std::vector<std::string> names = names_of(files);
+  const size_t most_gaps = std::max(kGapsInRankReport, 20'000 / files.size());
+  std::vector<Report> reports(files.size());
+  // Reports are small, so many are read at once. A trace has all the threads, and the memory, to itself.
+  parallel_for(files.size(), jobs, [&](size_t i) {
+    if (!is_saved_report(files[i])) return;
+    reports[i] = read_json_report(files[i]);
+    if (!reports[i].ranks.empty()) throw FileError(files[i], "is the report of a whole job; name those of its ranks");
+    shrink_for_merging(reports[i], most_gaps);
+  });
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (!reports[i].verdict.empty()) continue;
+    reports[i] = analyze_file(files[i]);
+    reports[i].trace = names[i];
+    shrink_for_merging(reports[i], most_gaps);
+  }
+  return merge_ranks(std::move(reports), jobs);
+}
+
+void write_rank_reports(const Files& files, const AnalyzeFile& analyze_file, const fs::path& folder, bool node_local) {
+  const TaskShare share = share_of_this_task(node_local, std::getenv);
+  const std::vector<std::string> inputs(files.begin(), files.end());
+  for (const fs::path& file : files) {
+    std::error_code missing;
+    // Tasks that start later would count the first reports among the traces, and take other shares.
+    if (fs::equivalent(fs::absolute(file).parent_path(), folder, missing)) {
+      throw FileError(folder, "holds the traces; give the reports a folder of their own");
+    }
+  }
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (std::error_code unused; !fs::is_directory(folder, unused))
+    throw FileError(folder, "cannot be made: " + error.message());
+
+  const std::vector<std::string> names = names_of(files);
+  const bool ambiguous = std::set(names.begin(), names.end()).size() < names.size();
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (!share.includes(i)) continue;
+    const std::string name =
+        (node_local ? host_name() + "/" : "") + (ambiguous ? fmt::format("{}/", i) : "") + names[i];
+    std::string flat = name;
+    std::replace(flat.begin(), flat.end(), '/', '-');
+    const fs::path target = folder / (flat + ".report.json");
+    const Output output(target, inputs);
+    Report report = analyze_file(files[i]);
+    report.trace = name;
+    shrink_for_merging(report, kGapsInRankReport);
+    output.write([&](std::ostream& out) { write_json(report, out, -1); });
+    std::cout << printable(target.string()) + "\n" << std::flush;
+  }
+}
+
+}  // namespace gapscope

@@ -1,0 +1,27 @@
+// `analyze` with several traces, folders or saved reports: the ranks of one job.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "analyzers/report/report.h"
+
+namespace gapscope {
+
+using Files = std::vector<std::filesystem::path>;
+using AnalyzeFile = std::function<Report(const std::filesystem::path&)>;
+
+// The operands, with each folder replaced by the traces and reports directly in it. Throws FileError if it has none.
+Files files_named(const std::vector<std::string>& operands);
+
+bool is_saved_report(const std::filesystem::path& file);
+
+Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsigned jobs);
+
+// Writes a small report of each trace into `folder`. Under mpirun or srun, only of this task's share; `node_local` if
+// each node sees its own traces.
+void write_rank_reports(const Files& files, const AnalyzeFile& analyze_file, const std::filesystem::path& folder,
+                        bool node_local);
+
+}  // namespace gapscope

@@ -1,0 +1,241 @@
+#include "analyzers/ranks/merge.h"
+
+#include <fmt/core.h>
+
+#include <tuple>
+
+#include "analyzers/ranks/straggler.h"
+#include "analyzers/words/quantities.h"
+#include "collectors/support/error.h"
+
+namespace gapscope {
+namespace {
+
+constexpr size_t kMostJobGaps = 10'000;
+constexpr size_t kMostRankWarnings = 8;
+
+std::string label_of_rank(const Report& report) {
+  return report.rank ? fmt::format("rank {}", *report.rank) : report.trace;
+}
+
+void keep_longest_gaps(std::vector<ListedGap>& gaps, size_t most) {
+  std::stable_sort(gaps.begin(), gaps.end(), [](const ListedGap& a, const ListedGap& b) {
+    return a.end_ns - a.start_ns > b.end_ns - b.start_ns;
+  });
+  gaps.resize(std::min(gaps.size(), most));
+  gaps.shrink_to_fit();
+  std::stable_sort(gaps.begin(), gaps.end(), [](const ListedGap& a, const ListedGap& b) {
+    return std::tie(a.start_ns, a.device) < std::tie(b.start_ns, b.device);
+  });
+}
+
+void put_ranks_in_order(std::vector<Report>& reports) {
+  std::stable_sort(reports.begin(), reports.end(), [](const Report& a, const Report& b) {
+    return a.rank.value_or(INT64_MAX) < b.rank.value_or(INT64_MAX);
+  });
+  const auto twin = std::adjacent_find(reports.begin(), reports.end(),
+                                       [](const Report& a, const Report& b) { return a.rank && a.rank == b.rank; });
+  if (twin == reports.end()) return;
+  throw UserError(
+      fmt::format("{} and {} are both rank {}; name one trace of each rank, or use 'gapscope compare' for runs",
+                  twin[0].trace, twin[1].trace, *twin->rank));
+}
+
+std::vector<RankSummary> summaries_of(const ranks::Job& job, const ranks::Lateness& lateness) {
+  std::vector<RankSummary> summaries;
+  for (const ranks::Member& member : job.members) {
+    const auto& all = member.attendances;
+    summaries.push_back({.label = member.label,
+                         .rank = member.report->rank,
+                         .trace = member.report->trace,
+                         .device = std::ssize(summaries),
+                         .clock_offset_ns = member.clock_offset,
+                         .collectives = std::ssize(all),
+                         .matched = std::count_if(all.begin(), all.end(), [](const auto& a) { return a.meeting >= 0; }),
+                         .waited_ns = lateness.waited[summaries.size()]});
+  }
+  for (const ranks::Delay& delay : lateness.delays) {
+    ++summaries[delay.culprit].came_late;
+    summaries[delay.culprit].caused_ns += delay.waited;
+  }
+  return summaries;
+}
+
+// One finding for each cause, in the words of the rank that lost most to it. Returns each cause's place.
+std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports, Report& merged) {
+  struct Sum {
+    const Report* report = nullptr;
+    const Finding* largest = nullptr;
+    Ns lost = 0;
+    int64_t gaps = 0;
+    std::map<const Report*, Ns> by_rank;
+  };
+  std::map<std::string, Sum> sums;
+  for (const Report& report : reports) {
+    for (const Finding& finding : report.findings) {
+      Sum& sum = sums[finding.cause];
+      if (sum.largest == nullptr || finding.lost_ns > sum.largest->lost_ns)
+        sum.largest = &finding, sum.report = &report;
+      sum.lost += finding.lost_ns;
+      sum.gaps += finding.gap_count;
+      sum.by_rank[&report] += finding.lost_ns;
+    }
+  }
+  const Ns span = merged.span_ns();
+  for (auto& [cause, sum] : sums) {
+    Finding& finding = merged.findings.emplace_back(*sum.largest);
+    const std::string label = label_of_rank(*sum.report);
+    const double share = share_of(sum.by_rank[sum.report], sum.lost);
+    if (share >= 0.9) finding.title += ", " + label;
+    if (finding.evidence.empty()) finding.evidence.emplace_back();
+    if (sum.by_rank.size() > 1) {
+      finding.evidence.front() =
+          fmt::format("On {} of {} ranks; shown for {}, which has {} of it. {}", sum.by_rank.size(), reports.size(),
+                      label, percent_text(share), finding.evidence.front());
+    }
+    finding.lost_ns = sum.lost;
+    finding.gap_count = sum.gaps;
+    finding.normal = finding.normal && sum.lost < span / 50;
+    if (finding.expected_gain) finding.expected_gain = share_of(sum.lost, span - sum.lost);
+  }
+  std::stable_sort(merged.findings.begin(), merged.findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.lost_ns > b.lost_ns; });
+  std::map<std::string, int64_t> places;
+  for (const Finding& finding : merged.findings) places.emplace(finding.cause, places.size());
+  return places;
+}
+
+// Devices are numbered anew, and their times moved to the first rank's clock where the collectives give it.
+void merge_devices(const ranks::Job& job, Report& merged) {
+  for (const ranks::Member& member : job.members) {
+    DeviceSummary& device = merged.devices.emplace_back(*member.device);
+    device.id = std::ssize(merged.devices) - 1;
+    device.start_ns += member.clock_offset.value_or(0);
+    device.end_ns += member.clock_offset.value_or(0);
+  }
+}
+
+void merge_gaps(const ranks::Job& job, const std::map<std::string, int64_t>& finding_of, Report& merged) {
+  for (size_t id = 0; id < job.members.size(); ++id) {
+    const ranks::Member& member = job.members[id];
+    const Ns offset = member.clock_offset.value_or(0);
+    for (const ListedGap& gap : member.report->gaps) {
+      if (gap.device != member.device->id) continue;
+      merged.gaps.push_back({gap.number, static_cast<int64_t>(id), gap.start_ns + offset, gap.end_ns + offset,
+                             gap.cause, finding_of.at(member.report->findings[gap.finding].cause)});
+    }
+  }
+  keep_longest_gaps(merged.gaps, kMostJobGaps);
+}
+
+// Each kind of observation once, for the rank where it costs most; each piece of advice and each warning once.
+void merge_asides(const std::vector<Report>& reports, Report& merged) {
+  std::map<std::string, std::pair<const Report*, const Observation*>> costliest;
+  std::map<std::string, std::vector<const Report*>> warned;
+  for (const Report& report : reports) {
+    for (const Observation& observation : report.observations) {
+      auto& known = costliest.try_emplace(observation.kind, &report, &observation).first->second;
+      if (observation.cost_ns > known.second->cost_ns) known = {&report, &observation};
+    }
+    for (const MissingEvidence& missing : report.missing_evidence) {
+      const auto same = [&](const MissingEvidence& other) { return other.command == missing.command; };
+      if (std::none_of(merged.missing_evidence.begin(), merged.missing_evidence.end(), same)) {
+        merged.missing_evidence.push_back(missing);
+      }
+    }
+    for (const std::string& warning : report.warnings) warned[warning].push_back(&report);
+    if (report.devices.empty()) warned["The trace has no GPU work."].push_back(&report);
+  }
+  costliest.erase(std::string(kStraggler.id));
+  for (const auto& [kind, found] : costliest) {
+    merged.observations.push_back(*found.second);
+    merged.observations.back().summary += fmt::format(" This is on {}.", label_of_rank(*found.first));
+  }
+  size_t listed = 0;
+  for (const auto& [warning, ranks] : warned) {
+    if (++listed > kMostRankWarnings) break;
+    const std::string more = ranks.size() > 1 ? fmt::format(" and {} more", ranks.size() - 1) : "";
+    merged.warnings.push_back(fmt::format("{}{}: {}", label_of_rank(*ranks.front()), more, warning));
+  }
+  if (listed > kMostRankWarnings) merged.warnings.emplace_back("The ranks' own reports have more warnings.");
+}
+
+void warn_of_matching(const std::vector<Report>& reports, Report& merged) {
+  int64_t collectives = 0;
+  int64_t matched = 0;
+  std::vector<std::string> unmatched;
+  for (const RankSummary& rank : merged.ranks) {
+    collectives += rank.collectives;
+    matched += rank.matched;
+    if (rank.matched == 0) unmatched.push_back(rank.label);
+  }
+  auto& warnings = merged.warnings;
+  if (collectives == 0) {
+    warnings.emplace_back(
+        "These traces have no NCCL kernels, so the ranks are not lined up, and no straggler can show.");
+    return;
+  }
+  if (!unmatched.empty()) {
+    warnings.push_back(
+        fmt::format("The collectives of {}{} line up with no other rank's. Are these traces of one run, and "
+                    "of the same steps?",
+                    unmatched.front(), unmatched.size() > 1 ? fmt::format(" and {} more", unmatched.size() - 1) : ""));
+  } else if (matched * 10 < collectives * 8) {
+    warnings.push_back(fmt::format("Only {} of the collectives were found on more than one rank.",
+                                   percent_text(share_of(matched, collectives))));
+  }
+  if (const auto world = reports.front().world_size; matched > 0 && world > std::ssize(merged.ranks)) {
+    warnings.push_back(
+        fmt::format("These are {} of the job's {} ranks. The last of them to arrive may itself have waited for "
+                    "one that is not here.",
+                    merged.ranks.size(), *world));
+  }
+}
+
+// A straggler comes first among equals: it is why the others look busy.
+void add_straggler(const ranks::Job& job, const ranks::Lateness& lateness, Report& report) {
+  auto straggler = ranks::find_straggler(job, lateness);
+  if (straggler) report.observations.insert(report.observations.begin(), std::move(*straggler));
+  std::stable_partition(report.observations.begin(), report.observations.end(),
+                        [](const Observation& observation) { return observation.headline; });
+}
+
+}  // namespace
+
+Report merge_ranks(std::vector<Report> reports, unsigned jobs) {
+  put_ranks_in_order(reports);
+  const ranks::Job job = ranks::match_collectives(reports, jobs);
+  const ranks::Lateness lateness = ranks::find_lateness(job);
+  const Report& first = job.members.empty() ? reports.front() : *job.members.front().report;
+
+  Report merged{.verdict = job.members.empty() ? "no_gpu_data" : "healthy",
+                .trace = count_text(std::ssize(reports), "trace"),
+                .source = first.source,
+                .machine = first.machine,
+                .origin_ns = first.origin_ns};
+  if (std::any_of(reports.begin(), reports.end(), [](const Report& report) { return report.verdict == "stalled"; })) {
+    merged.verdict = "stalled";
+  }
+  merged.world_size = first.world_size;
+  merged.ranks = summaries_of(job, lateness);
+  merge_devices(job, merged);
+  merge_gaps(job, merge_findings(reports, merged), merged);
+  if (!job.members.empty()) warn_of_matching(reports, merged);
+  merge_asides(reports, merged);
+  add_straggler(job, lateness, merged);
+  return merged;
+}
+
+void compare_own_devices(Report& report, unsigned jobs) {
+  if (report.devices.size() < 2 || report.collectives.empty()) return;
+  const ranks::Job job = ranks::match_collectives({&report, 1}, jobs);
+  add_straggler(job, ranks::find_lateness(job), report);
+}
+
+void shrink_for_merging(Report& report, size_t most_gaps) {
+  keep_longest_gaps(report.gaps, most_gaps);
+  report.stories = {};
+  for (DeviceSummary& device : report.devices) device.overview = {};
+}
+
+}  // namespace gapscope
