@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <regex>
 
 #include "collectors/nsys/nsys.h"
 #include "collectors/support/error.h"
@@ -68,12 +67,13 @@ void trim_cache(const fs::path& folder, const fs::path& keep) {
 }
 
 std::string why_export_failed(const fs::path& nsys, const ProgramResult& result) {
-  const std::string said = result.err + result.out;
-  if (std::regex_search(said.substr(0, 4000), std::regex("parse message|newer|not supported|[Uu]pdate"))) {
-    return fmt::format("seems to come from a newer Nsight Systems than {}", nsys.string());
+  std::string said = result.err + result.out;
+  for (const char* sign : {"parse message", "newer", "not supported", "pdate"}) {
+    if (said.find(sign) != std::string::npos) return "seems to come from a newer Nsight Systems than " + nsys.string();
   }
-  return fmt::format("{} could not export it (exit {}: {})", nsys.string(), result.exit_code,
-                     std::regex_replace(said.substr(0, 200), std::regex(R"(\s+)"), " "));
+  std::replace_if(
+      said.begin(), said.end(), [](unsigned char c) { return std::isspace(c) != 0; }, ' ');
+  return fmt::format("{} could not export it (exit {}: {})", nsys.string(), result.exit_code, said.substr(0, 200));
 }
 
 // Removes the drafts of one export, whatever happens.
@@ -101,7 +101,8 @@ fs::path export_nsys_report(const fs::path& report, const LoadOptions& options) 
   const std::string link = report.extension() == ".qdrep" ? "report.qdrep" : "report.nsys-rep";
   fs::create_symlink(fs::canonical(report), workspace.folder / link);
   const fs::path draft = workspace.folder / "report.sqlite";
-  const std::string output = std::regex_replace(draft.string(), std::regex("%"), "%%");
+  std::string output;
+  for (const char c : draft.string()) output.append(c == '%' ? 2 : 1, c);
 
   std::string why = "needs Nsight Systems to be read, and no nsys was found";
   const auto candidates = find_nsys(options);
