@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <span>
 #include <vector>
+
+#include "collectors/support/sorting.h"
 
 namespace gapscope {
 
@@ -38,16 +41,15 @@ constexpr Interval intersect(const Interval& a, const Interval& b) {
 constexpr Ns overlap(const Interval& a, const Interval& b) { return intersect(a, b).length(); }
 
 // The events that reach into `window`. They must be sorted and must not overlap one another.
+// `near` is the index of an event close to the window, where one is known.
 template <typename Event>
-std::span<const Event> overlapping(const std::vector<Event>& events, const Interval& window) {
-  const auto first =
-      std::partition_point(events.begin(), events.end(), [&](const Event& e) { return e.end <= window.start; });
-  // Windows are mostly short: gallop from the first event instead of bisecting the whole rest.
-  auto low = first;
-  std::ptrdiff_t step = 1;
-  for (; step < events.end() - low && low[step].start < window.end; step *= 2) low += step;
-  const auto high = low + std::min(step, events.end() - low);
-  return {first, std::partition_point(low, high, [&](const Event& e) { return e.start < window.end; })};
+std::span<const Event> overlapping(const std::vector<Event>& events, const Interval& window,
+                                   std::optional<size_t> near = {}) {
+  const auto over = [&](const Event& e) { return e.end <= window.start; };
+  const auto first = near ? partition_point_near(events.begin(), events.end(), events.begin() + *near, over)
+                          : std::partition_point(events.begin(), events.end(), over);
+  return {first,
+          partition_point_near(first, events.end(), first, [&](const Event& e) { return e.start < window.end; })};
 }
 
 // The event in progress at `time`, under the same conditions.

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "collectors/support/parallel.h"
+#include "collectors/support/sorting.h"
 
 namespace gapscope {
 namespace {
@@ -13,18 +14,14 @@ namespace {
 // A shorter driver call adds nothing to the runtime call around it.
 constexpr Ns kSlowInnerCall = 50 * kUs;
 
-template <typename Event, typename Less>
-void sort_unless_sorted(std::vector<Event>& events, Less less) {
-  if (!std::is_sorted(events.begin(), events.end(), less)) std::stable_sort(events.begin(), events.end(), less);
-}
-
 // Sorts parents before children, and returns how many events had impossible times.
 template <typename Event>
 size_t put_in_order(std::vector<Event>& events) {
   const size_t malformed =
       std::erase_if(events, [](const Event& e) { return e.end < e.start || e.start < -kForever || e.end > kForever; });
-  sort_unless_sorted(
-      events, [](const Event& a, const Event& b) { return std::tie(a.start, b.end) < std::tie(b.start, a.end); });
+  sort_nearly_sorted(events.begin(), events.end(), [](const Event& a, const Event& b) {
+    return std::tie(a.start, b.end) < std::tie(b.start, a.end);
+  });
   return malformed;
 }
 
@@ -61,7 +58,8 @@ size_t tidy_thread(Thread& thread) {
   keep_outermost(thread.os_calls);
   keep_outermost(thread.off_cpu);
   std::erase_if(thread.samples, [](const Sample& sample) { return !kAllTime.contains(sample.time); });
-  sort_unless_sorted(thread.samples, [](const Sample& a, const Sample& b) { return a.time < b.time; });
+  sort_nearly_sorted(thread.samples.begin(), thread.samples.end(),
+                     [](const Sample& a, const Sample& b) { return a.time < b.time; });
   return malformed;
 }
 
@@ -83,7 +81,8 @@ std::map<int64_t, std::vector<Launch>> index_launches(Trace& trace) {
     keep_outermost(thread.inner_cuda_calls);
   }
   for (auto& [pid, list] : launches) {
-    sort_unless_sorted(list, [](const Launch& a, const Launch& b) { return a.correlation < b.correlation; });
+    sort_nearly_sorted(list.begin(), list.end(),
+                       [](const Launch& a, const Launch& b) { return a.correlation < b.correlation; });
   }
   return launches;
 }
@@ -93,14 +92,17 @@ void link_launches(Trace& trace, unsigned jobs) {
   constexpr size_t kBatch = 1 << 16;
   for (Device& device : trace.devices) {
     parallel_for((device.work.size() + kBatch - 1) / kBatch, jobs, [&](size_t batch) {
+      size_t hint = 0;
       for (size_t i = batch * kBatch; i < std::min(device.work.size(), (batch + 1) * kBatch); ++i) {
         GpuWork& work = device.work[i];
         const uint32_t correlation = std::exchange(work.launch, 0);
         const auto process = launches.find(trace[work.stream].pid);
         if (correlation == 0 || process == launches.end()) continue;
-        const auto found = std::partition_point(process->second.begin(), process->second.end(),
+        const auto& list = process->second;
+        const auto found = partition_point_near(list.begin(), list.end(), list.begin() + std::min(hint, list.size()),
                                                 [&](const Launch& other) { return other.correlation < correlation; });
-        if (found == process->second.end() || found->correlation != correlation) continue;
+        hint = found - list.begin();
+        if (found == list.end() || found->correlation != correlation) continue;
         work.launcher = found->thread;
         work.launch = found->index;
       }

@@ -88,11 +88,11 @@ void mark_os_coverage(Trace& trace) {
 void read_cuda_calls(Database& database, Ids& ids, TraceBuilder& builder) {
   const std::string table = "CUPTI_ACTIVITY_KIND_RUNTIME";
   database.require(table, {"start", "end", "globalTid", "nameId"});
-  std::unordered_map<int64_t, StringId> names;
+  std::vector<std::optional<StringId>> plain_names(builder.trace().strings.size());
   database.for_each(table, {"start", "end", "globalTid", "nameId", "correlationId"}, [&](Row row) {
-    const auto [name, added] = names.try_emplace(row[3]);
-    if (added) name->second = builder.intern(without_api_suffixes(ids.text(row[3])));
-    ids.thread(row[2]).cuda_calls.push_back({{row[0], row[1]}, name->second, static_cast<uint32_t>(row[4])});
+    auto& name = plain_names[static_cast<size_t>(ids.string(row[3]))];
+    if (!name) name = builder.intern(without_api_suffixes(ids.text(row[3])));
+    row.append_to(ids.thread(row[2]).cuda_calls, {{row[0], row[1]}, *name, static_cast<uint32_t>(row[4])});
   });
 }
 
@@ -102,7 +102,7 @@ void read_os_calls(Database& database, Ids& ids, TraceBuilder& builder) {
     const bool marker = row[0] == row[1];
     if (marker) return;
     const StackId stack = row.is_null(4) ? StackId::kNone : stacks[row[4]];
-    ids.thread(row[2]).os_calls.push_back({{row[0], row[1]}, ids.string(row[3]), stack});
+    row.append_to(ids.thread(row[2]).os_calls, {{row[0], row[1]}, ids.string(row[3]), stack});
   });
   attach_paths(database, builder);
   mark_os_coverage(builder.trace());

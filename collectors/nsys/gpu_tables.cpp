@@ -79,7 +79,7 @@ class WorkReader {
       work.stream = place.stream;
       work.launch = static_cast<uint32_t>(row[4]);
       describe(row, work);
-      builder_.device(place.device).work.push_back(work);
+      row.append_to(builder_.device(place.device).work, work);
     });
   }
 
@@ -90,7 +90,10 @@ class WorkReader {
   };
 
   const Place& place_of(int64_t pid, int64_t number, int64_t stream) {
-    const auto [entry, added] = places_.try_emplace({pid, number, stream});
+    const std::tuple key{pid, number, stream};
+    if (last_place_ != nullptr && last_place_->first == key) return last_place_->second;
+    const auto [entry, added] = places_.try_emplace(key);
+    last_place_ = &*entry;
     if (added) {
       const int64_t id = gpus_.device_id(pid, number);
       entry->second = {id, builder_.stream_id(pid, id, stream)};
@@ -113,6 +116,7 @@ class WorkReader {
   TraceBuilder& builder_;
   GpuDirectory gpus_;
   std::map<std::tuple<int64_t, int64_t, int64_t>, Place> places_;
+  const decltype(places_)::value_type* last_place_ = nullptr;
 };
 
 }  // namespace

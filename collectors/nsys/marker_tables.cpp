@@ -26,7 +26,7 @@ void read_nvtx(Database& database, Ids& ids, TraceBuilder& builder) {
     } else if (row[6] != 0 && (name == waiting || name == holding)) {
       thread.pauses.push_back({{row[0], row[1]}, name == waiting ? PauseKind::kGilWait : PauseKind::kGilHold});
     } else {
-      thread.ranges.push_back({{row[0], row[1]}, name});
+      row.append_to(thread.ranges, {{row[0], row[1]}, name});
     }
   });
 }

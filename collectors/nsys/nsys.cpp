@@ -17,13 +17,13 @@ StringId Ids::string(int64_t id) const {
   return found != strings_.end() && found->first == id ? found->second : StringId::kEmpty;
 }
 
-Thread& Ids::thread(int64_t global_id) {
+ThreadId Ids::thread_id(int64_t global_id) {
   if (last_thread_.first != global_id || last_thread_.second == ThreadId::kNone) {
     const auto [entry, added] = threads_.try_emplace(global_id);
     if (added) entry->second = builder_.thread_id(pid_of(global_id), tid_of(global_id));
     last_thread_ = *entry;
   }
-  return builder_.thread(last_thread_.second);
+  return last_thread_.second;
 }
 
 namespace {

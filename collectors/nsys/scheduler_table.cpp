@@ -1,5 +1,6 @@
 // Pairs the switches out and in into stretches off the CPU.
 #include <set>
+#include <utility>
 
 #include "collectors/nsys/tables.h"
 
@@ -7,44 +8,73 @@ namespace gapscope::nsys {
 namespace {
 
 struct Switch {
-  Ns time;
-  int16_t cpu;
-  bool in;
+  Ns time = -kForever;
+  int16_t cpu = -1;
+  bool in = false;
 };
 
 // Before its first switch in and after its last switch out, a thread counts as off the CPU, with no CPU at that end.
-std::vector<OffCpu> pair_up(std::vector<Switch> switches, const Interval& watched) {
-  const auto earlier = [](const Switch& a, const Switch& b) { return a.time < b.time; };
-  if (!std::is_sorted(switches.begin(), switches.end(), earlier))
-    std::stable_sort(switches.begin(), switches.end(), earlier);
-  std::vector<OffCpu> stretches;
-  stretches.reserve(switches.size() / 2 + 2);
-  Switch last{watched.start, -1, false};
-  for (const Switch& next : switches) {
-    if (next.in && !last.in) stretches.push_back({{last.time, next.time}, last.cpu, next.cpu});
-    last = next;
+struct Pairing {
+  Switch last;
+  bool in_order = true;
+  std::vector<Switch> to_sort;
+
+  std::optional<OffCpu> take(const Switch& next) {
+    in_order = in_order && next.time >= last.time;
+    const Switch before = std::exchange(last, next);
+    if (!next.in || before.in) return std::nullopt;
+    return OffCpu{{before.time, next.time}, before.cpu, next.cpu};
   }
-  if (!last.in) stretches.push_back({{last.time, watched.end}, last.cpu, -1});
-  return stretches;
+};
+
+template <typename Visit>
+void for_each_switch(Database& database, Ids& ids, Visit visit) {
+  database.for_each("SCHED_EVENTS", {"start", "cpu", "isSchedIn", "globalTid"}, [&](Row row) {
+    if (kAllTime.contains(row[0]))
+      visit(row, ids.thread_id(row[3]), Switch{row[0], static_cast<int16_t>(row[1]), row[2] != 0});
+  });
+}
+
+// Rare, so it may cost a second pass.
+void pair_up_in_order(Database& database, Ids& ids, TraceBuilder& builder, std::vector<Pairing>& pairings) {
+  for_each_switch(database, ids, [&](Row row, ThreadId id, const Switch& next) {
+    if (Pairing& pairing = pairings[static_cast<size_t>(id)]; !pairing.in_order) row.append_to(pairing.to_sort, next);
+  });
+  for (size_t id = 0; id < pairings.size(); ++id) {
+    if (pairings[id].in_order) continue;
+    auto switches = std::exchange(pairings[id], {}).to_sort;
+    sort_nearly_sorted(switches.begin(), switches.end(),
+                       [](const Switch& a, const Switch& b) { return a.time < b.time; });
+    auto& stretches = builder.thread(static_cast<ThreadId>(id)).off_cpu;
+    stretches.clear();
+    for (const Switch& next : switches) {
+      if (const auto off = pairings[id].take(next)) stretches.push_back(*off);
+    }
+  }
 }
 
 }  // namespace
 
 void read_scheduling(Database& database, Ids& ids, TraceBuilder& builder) {
-  std::unordered_map<int64_t, std::vector<Switch>> switches;
-  std::vector<int64_t> in_order_of_appearance;
+  std::vector<Pairing> pairings;
   Interval watched{kForever, -kForever};
-  database.for_each("SCHED_EVENTS", {"start", "cpu", "isSchedIn", "globalTid"}, [&](Row row) {
-    if (!kAllTime.contains(row[0])) return;
-    auto& list = switches[row[3]];
-    if (list.empty()) in_order_of_appearance.push_back(row[3]);
-    list.push_back({row[0], static_cast<int16_t>(row[1]), row[2] != 0});
-    watched = {std::min(watched.start, row[0]), std::max(watched.end, row[0])};
+  for_each_switch(database, ids, [&](Row row, ThreadId id, const Switch& next) {
+    if (pairings.size() <= static_cast<size_t>(id)) pairings.resize(static_cast<size_t>(id) + 1);
+    if (const auto off = pairings[static_cast<size_t>(id)].take(next)) row.append_to(builder.thread(id).off_cpu, *off);
+    watched = {std::min(watched.start, next.time), std::max(watched.end, next.time)};
   });
+  if (std::any_of(pairings.begin(), pairings.end(), [](const Pairing& pairing) { return !pairing.in_order; })) {
+    pair_up_in_order(database, ids, builder, pairings);
+  }
+
   std::set<int64_t> watched_processes;
-  for (const int64_t id : in_order_of_appearance) {
-    ids.thread(id).off_cpu = pair_up(std::move(switches[id]), watched);
-    watched_processes.insert(pid_of(id));
+  for (size_t id = 0; id < pairings.size(); ++id) {
+    const Switch& last = pairings[id].last;
+    if (last.time == -kForever) continue;
+    Thread& thread = builder.thread(static_cast<ThreadId>(id));
+    if (!last.in) thread.off_cpu.push_back({{last.time, watched.end}, last.cpu, -1});
+    if (!thread.off_cpu.empty()) thread.off_cpu.front().start = std::max(thread.off_cpu.front().start, watched.start);
+    watched_processes.insert(thread.pid);
   }
   // A thread that never switched, in a process where others did, ran throughout if it did anything.
   for (Thread& thread : builder.trace().threads) {

@@ -19,7 +19,8 @@ class Ids {
 
   StringId string(int64_t id) const;
   const std::string& text(int64_t id) const { return builder_.trace()[string(id)]; }
-  Thread& thread(int64_t global_id);
+  ThreadId thread_id(int64_t global_id);
+  Thread& thread(int64_t global_id) { return builder_.thread(thread_id(global_id)); }
   bool has_thread(int64_t global_id) const { return threads_.contains(global_id); }
 
  private:
