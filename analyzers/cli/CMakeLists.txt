@@ -5,3 +5,4 @@ target_compile_definitions(gapscope PRIVATE GAPSCOPE_VERSION="${PROJECT_VERSION}
 target_link_libraries(gapscope PRIVATE Boost::program_options gapscope_load gapscope_pipeline gapscope_json gapscope_text)
 target_link_libraries(gapscope PRIVATE gapscope_events gapscope_probe)
 target_link_libraries(gapscope PRIVATE gapscope_supervisor)
+target_link_libraries(gapscope PRIVATE gapscope_compare gapscope_csv gapscope_html gapscope_perfetto)

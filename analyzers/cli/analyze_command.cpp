@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include "analyzers/causes/cause.h"
+#include "analyzers/cli/analysis_options.h"
+#include "analyzers/cli/gate.h"
 #include "analyzers/cli/many_traces.h"
-#include "analyzers/cli/options.h"
 #include "analyzers/cli/output.h"
 #include "analyzers/cli/progress.h"
 #include "analyzers/cli/report_formats.h"
@@ -12,7 +13,6 @@
 #include "analyzers/probe/probe_report.h"
 #include "collectors/events/events.h"
 #include "collectors/load/load.h"
-#include "collectors/support/parallel.h"
 
 namespace gapscope {
 namespace {
@@ -25,10 +25,6 @@ void declare_options(CommandOptions& options) {
   add("all", "show every finding in full, not just one screen");
   add("gap", value_named<int64_t>("N"),
       "tell the story of gap N, thread by thread; gaps are numbered in order of time");
-  add("from", value_named("TIME"), "leave out what is before TIME on the trace's clock, such as 1.5s");
-  add("to", value_named("TIME"), "leave out what is after TIME");
-  add("nvtx", value_named("NAME"), "only the time inside NVTX ranges of this name");
-  add("device", value_named<int64_t>("N"), "only this CUDA device");
   add("min-gap", value_named("TIME")->default_value("1ms"),
       "list and number the gaps from this length; findings count all");
   add("events", value_named<std::vector<std::string>>("FILE"),
@@ -38,22 +34,16 @@ void declare_options(CommandOptions& options) {
   add("each", value_named("FOLDER"),
       "write a small report of each trace there, to merge later; under mpirun or srun each task takes its share");
   add("node-local", "with --each: every node has its own traces, which only its own tasks share");
-  add("nsys", value_named("PATH"), "the nsys that exports a .nsys-rep, if it is not found");
-  add("jobs,j", value_named<int>("N"), "threads to use; by default one for each CPU, up to 16");
+  add("fail-above", value_named("PERCENT"), "exit 1 if a GPU idles for more than PERCENT of the time");
+  declare_trace_options(options);
 }
 
 AnalysisOptions analysis_options(const CommandOptions& options) {
-  AnalysisOptions analysis;
-  analysis.scope.window = {options.duration("from").value_or(-kForever), options.duration("to").value_or(kForever)};
-  if (analysis.scope.window.empty()) options.fail("--from must be before --to");
-  analysis.scope.range = options.get<std::string>("nvtx");
-  analysis.scope.device = options.get<int64_t>("device");
+  AnalysisOptions analysis = trace_options(options);
   analysis.min_gap = *options.duration("min-gap");
   if (analysis.min_gap < 0) options.fail("--min-gap cannot be negative");
   if (const auto gap = options.get<int64_t>("gap")) analysis.stories = {*gap};
-  const int jobs = options.get<int>("jobs").value_or(std::min(16U, available_cpus()));
-  if (jobs < 1 || jobs > 256) options.fail("--jobs takes 1 to 256");
-  analysis.jobs = jobs;
+
   if (const auto csv = options.get<std::string>("ncu")) analysis.kernel_profiles = read_kernel_profiles(*csv);
   return analysis;
 }
@@ -62,12 +52,13 @@ std::vector<std::string> event_logs(const CommandOptions& options) {
   return options.get<std::vector<std::string>>("events").value_or(std::vector<std::string>{});
 }
 
-// Everything that the options add to a trace, and the way from its file to its report.
-AnalyzeFile trace_analyzer(const CommandOptions& options, const AnalysisOptions& analysis) {
+// Everything that the options add to a trace, and the way from its file to its report. If `kept` is given, the trace is
+// left there, for the formats that write it out.
+AnalyzeFile trace_analyzer(const CommandOptions& options, const AnalysisOptions& analysis, Trace* kept) {
   const auto probe_file = options.get<std::string>("machine");
   std::set<std::string> causes;
   for (const Topic& topic : cause_topics()) causes.emplace(topic.id);
-  return [&options, &analysis, causes,
+  return [&options, &analysis, kept, causes,
           probe = probe_file ? read_probe(*probe_file) : machine::Probe{}](const std::filesystem::path& file) {
     Progress progress;
     Trace trace = load_trace(file, {analysis.jobs, options.get<std::string>("nsys").value_or(""), std::ref(progress)});
@@ -76,6 +67,7 @@ AnalyzeFile trace_analyzer(const CommandOptions& options, const AnalysisOptions&
     progress("Following the gaps", 1);
     Report report = analyze(trace, analysis);
     report.trace = file.filename();
+    if (kept != nullptr) *kept = std::move(trace);
     return report;
   };
 }
@@ -93,7 +85,7 @@ void refuse_options_that_do_not_apply(const CommandOptions& options, const Files
            "needs the trace itself, not its report");
   }
   if (options.has("each")) {
-    refuse({"output", "format", "gap"}, "does not go with --each, which writes small JSON reports");
+    refuse({"output", "format", "gap", "fail-above"}, "does not go with --each, which writes small JSON reports");
   } else {
     refuse({"node-local"}, "goes with --each");
   }
@@ -110,15 +102,19 @@ int run_analyze(const Arguments& arguments) {
       "Several, or a folder of them, are the ranks of one job.",
       "  gapscope analyze run.nsys-rep\n"
       "  gapscope analyze run.nsys-rep --from 2s --gap 3\n"
-      "  gapscope analyze run.sqlite --events gc.log -o report.json\n"
+      "  gapscope analyze run.sqlite --events gc.log -o report.html\n"
       "  mpirun gapscope analyze traces/ --each reports/ && gapscope analyze reports/");
   declare_options(options);
   if (!options.parse(arguments)) return 0;
   const ReportFormat& format = choose_report_format(options);
-  const AnalysisOptions analysis = analysis_options(options);
+  AnalysisOptions analysis = analysis_options(options);
+  format.prepare(options, analysis);
+  const std::optional<double> limit = gate_limit(options);
   const Files files = files_named(options.operands());
   refuse_options_that_do_not_apply(options, files);
-  const AnalyzeFile analyze_file = trace_analyzer(options, analysis);
+  Trace trace;
+  Trace* const only_trace = files.size() == 1 && !is_saved_report(files[0]) ? &trace : nullptr;
+  const AnalyzeFile analyze_file = trace_analyzer(options, analysis, only_trace);
   if (const auto folder = options.get<std::string>("each")) {
     write_rank_reports(files, analyze_file, *folder, options.has("node-local"));
     return 0;
@@ -131,8 +127,10 @@ int run_analyze(const Arguments& arguments) {
   const Report report = files.size() > 1            ? report_of_job(files, analyze_file, analysis.jobs)
                         : is_saved_report(files[0]) ? read_json_report(files[0])
                                                     : analyze_file(files[0]);
-  output.write([&](std::ostream& out) { format.write(report, {output.style(), options.has("all")}, out); });
-  return 0;
+  output.write([&](std::ostream& out) {
+    format.write(report, {output.style(), options.has("all"), only_trace, &analysis}, out);
+  });
+  return idle_gate(report, limit);
 }
 
 }  // namespace gapscope

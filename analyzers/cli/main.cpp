@@ -21,6 +21,7 @@ struct Command {
 constexpr Command kCommands[] = {
     {"analyze", run_analyze, "find a trace's gaps, their causes and their fixes"},
     {"record", run_record, "run a program and record what holds its GPU up"},
+    {"compare", run_compare, "what differs between runs or machines, and why"},
     {"probe", run_probe, "this machine's facts, latencies and bandwidths"},
     {"explain", run_explain, "what a cause means, and how to fix it"},
 };

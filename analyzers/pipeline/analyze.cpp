@@ -112,9 +112,10 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   add_collectives(trace, devices, tallies, report);
   compare_own_devices(report, options.jobs);
 
-  const GapList list(index, devices, tallies, options.min_gap, options.jobs);
+  const GapList list(index, devices, tallies, options.min_gap, options.most_gaps, options.jobs);
   report.gaps = list.gaps();
   report.stories = list.stories(options.stories, options.longest_stories);
+  add_work_to_overviews(trace, devices, options.overview_work, report);
   return report;
 }
 

@@ -11,9 +11,11 @@ namespace gapscope {
 struct AnalysisOptions {
   Scope scope;
   Ns min_gap = kMs;              // of the gaps that are listed one by one
+  size_t most_gaps = 10'000;     // the longest are kept
   std::vector<int64_t> stories;  // the numbers of the gaps to tell in full
   size_t longest_stories = 0;    // and this many of the longest, taking turns among the findings
   size_t overview_bins = 200;    // for each device
+  size_t overview_work = 0;      // pieces of GPU work to keep for a timeline
   unsigned jobs = 1;
   std::vector<KernelProfile> kernel_profiles;
 };

@@ -14,23 +14,23 @@
 namespace gapscope {
 
 GapList::GapList(const IndexedTrace& index, const std::vector<DeviceGaps>& devices, const std::vector<Tally>& tallies,
-                 Ns min_gap, unsigned jobs)
+                 Ns min_gap, size_t most_gaps, unsigned jobs)
     : index_(index), tallies_(tallies) {
   for (size_t i = 0; i < tallies.size(); ++i) {
     for (const TallyKey& key : tallies[i].keys) finding_of_[key] = static_cast<int64_t>(i);
   }
   const auto order = [](const Place& place) { return std::pair{place.gap->start, place.device->id}; };
   const auto keep_longest = [&] {
-    if (places_.size() <= kMostGaps) return;
-    std::nth_element(places_.begin(), places_.begin() + kMostGaps, places_.end(), [&](const Place& a, const Place& b) {
+    if (places_.size() <= most_gaps) return;
+    std::nth_element(places_.begin(), places_.begin() + most_gaps, places_.end(), [&](const Place& a, const Place& b) {
       return std::pair{-a.gap->length(), order(a)} < std::pair{-b.gap->length(), order(b)};
     });
-    places_.resize(kMostGaps);
+    places_.resize(most_gaps);
   };
   for (const DeviceGaps& device : devices) {
     for (const Gap& gap : device.gaps) {
       if (gap.length() >= min_gap) places_.push_back({device.device, &gap});
-      if (places_.size() == 4 * kMostGaps) keep_longest();
+      if (places_.size() == 4 * most_gaps) keep_longest();
     }
   }
   keep_longest();

@@ -8,11 +8,9 @@ namespace gapscope {
 // The gaps that a report lists one by one, numbered from 1 in order of time.
 class GapList {
  public:
-  static constexpr size_t kMostGaps = 10'000;
-
   // `tallies` are those of the report's findings, in the same order.
   GapList(const IndexedTrace& index, const std::vector<DeviceGaps>& devices, const std::vector<Tally>& tallies,
-          Ns min_gap, unsigned jobs);
+          Ns min_gap, size_t most_gaps, unsigned jobs);
 
   const std::vector<ListedGap>& gaps() const { return listed_; }
 

@@ -4,6 +4,7 @@
 
 #include "analyzers/blame/timeline.h"
 #include "analyzers/findings/actors.h"
+#include "analyzers/report/phrases.h"
 #include "analyzers/words/quantities.h"
 
 namespace gapscope {
@@ -17,14 +18,6 @@ std::string work_text(const Trace& trace, const GpuWork& work) {
   const std::string& name = trace[work.name];
   if (work.kind == WorkKind::kKernel) return "kernel " + name;
   return work.size > 0 ? fmt::format("{} ({})", name, bytes_text(static_cast<double>(work.size))) : name;
-}
-
-std::string pause_text(const Trace& trace, const Pause& pause) {
-  static constexpr const char* kWords[] = {"collection", "waiting for the GIL", "holding the GIL", "stopped",
-                                           "throttled",  "page faults",         "loading code",    "compiling",
-                                           "profiler",   "records lost"};
-  const std::string words = kWords[static_cast<size_t>(pause.kind)];
-  return pause.name == StringId::kEmpty ? words : words + ": " + trace[pause.name];
 }
 
 template <typename Item>

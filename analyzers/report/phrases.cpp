@@ -125,6 +125,14 @@ std::string chain_text(const std::vector<Actor>& chain) {
   return text;
 }
 
+std::string pause_text(const Trace& trace, const Pause& pause) {
+  static constexpr const char* kWords[] = {"collection", "waiting for the GIL", "holding the GIL", "stopped",
+                                           "throttled",  "page faults",         "loading code",    "compiling",
+                                           "profiler",   "records lost"};
+  const std::string words = kWords[static_cast<size_t>(pause.kind)];
+  return pause.name == StringId::kEmpty ? words : words + ": " + trace[pause.name];
+}
+
 std::string gain_text(double gain) {
   return gain < 1 ? fmt::format("up to {} more throughput", percent_text(gain))
                   : fmt::format("up to {:.{}f} times the throughput", 1 + gain, gain < 9 ? 1 : 0);

@@ -19,6 +19,8 @@ std::string thread_text(const Actor& actor);              // "worker (707)"
 std::string actor_text(const Actor& actor);               // "worker (707) in fclose on out.bin, from rotate()"
 std::string chain_text(const std::vector<Actor>& chain);  // "GPU ← app (688) in pthread_mutex_lock ← worker (707) in …"
 
+std::string pause_text(const Trace& trace, const Pause& pause);  // "collection: generation 2"
+
 std::string gain_text(double gain);
 
 // The catalogue's title for a cause's id, or the id if it is not in the catalogue.

@@ -2,6 +2,7 @@
 
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/rank_phrases.h"
+#include "analyzers/text/idle_strip.h"
 #include "analyzers/text/text.h"
 #include "analyzers/words/quantities.h"
 
@@ -46,12 +47,14 @@ class ReportPrinter {
     const std::string verdict = headline_verdict(report_);
     text_ += style_.paragraph(headline_figures(report_) + (verdict.empty() ? "" : " " + verdict), 0, 0,
                               report_.verdict == "healthy" ? Ink::kGood : Ink::kBold);
+    if (report_.devices.size() == 1) text_ += idle_strip(report_.devices.front(), style_);
     for (const std::string& rank : rank_lines(report_, everything_)) line(rank);
     if (report_.devices.size() > 1 && report_.ranks.empty()) {
       for (const DeviceSummary& device : report_.devices) {
         line(fmt::format("Device {}{}: idle {} of {} ({})", device.id, device.name.empty() ? "" : ", " + device.name,
                          duration_text(device.idle_ns), duration_text(device.span_ns),
                          percent_text(share_of(device.idle_ns, device.span_ns))));
+        text_ += idle_strip(device, style_, kIndent);
       }
     }
     for (const std::string& warning : report_.warnings) line("Warning: " + warning, 0, Ink::kWarning);

@@ -1,0 +1,14 @@
+// The options of every command that analyses traces.
+#pragma once
+
+#include "analyzers/cli/options.h"
+#include "analyzers/pipeline/analyze.h"
+
+namespace gapscope {
+
+// --from, --to, --nvtx, --device, --nsys and --jobs.
+void declare_trace_options(CommandOptions& options);
+
+AnalysisOptions trace_options(const CommandOptions& options);
+
+}  // namespace gapscope

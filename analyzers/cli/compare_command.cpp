@@ -1,0 +1,79 @@
+#include "analyzers/cli/analysis_options.h"
+#include "analyzers/cli/gate.h"
+#include "analyzers/cli/output.h"
+#include "analyzers/cli/progress.h"
+#include "analyzers/cli/report_formats.h"
+#include "analyzers/compare/compare.h"
+#include "analyzers/compare/comparison_json.h"
+#include "analyzers/compare/comparison_text.h"
+#include "analyzers/html/html.h"
+#include "collectors/load/load.h"
+
+namespace gapscope {
+namespace {
+
+constexpr size_t kMostRuns = 256;
+
+// With the files in folders, so that the output cannot replace one of them.
+std::vector<std::string> all_inputs(const std::vector<std::string>& operands) {
+  std::vector<std::string> inputs = operands;
+  for (const std::string& operand : operands) {
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(operand, no_folder)) {
+      if (entry.path().extension() == ".json") inputs.push_back(entry.path());
+    }
+  }
+  return inputs;
+}
+
+}  // namespace
+
+int run_compare(const Arguments& arguments) {
+  CommandOptions options(
+      "compare", "BASE OTHER... [options]",
+      "Says what differs between runs or machines, and why: where a step's time went, which findings\n"
+      "came or went, and whether a rhythm follows the clock or the data. Each operand is a trace, a\n"
+      "JSON report, a probe, or a folder of reports such as scripts/run-scenarios leaves.",
+      "  gapscope compare before.nsys-rep after.nsys-rep\n"
+      "  gapscope compare node1/ node2/ node3/ -o nodes.html\n"
+      "  gapscope compare main.json branch.json --fail-above 5");
+  auto add = options.add();
+  add("format", value_named("FORMAT"), "text, json or html; by default text, or as -o's ending says");
+  add("output,o", value_named("FILE"), "write the comparison to FILE");
+  add("all", "show every program and every part of a step");
+  add("fail-above", value_named("PERCENT"), "exit 1 if a step takes more than PERCENT longer than BASE's");
+  declare_trace_options(options);
+  if (!options.parse(arguments)) return 0;
+  const std::vector<std::string>& paths = options.operands();
+  if (paths.size() < 2 || paths.size() > kMostRuns) options.fail("name from 2 to 256 runs");
+  const std::string format = format_asked_for(options);
+  if (format != "text" && format != "json" && format != "html")
+    options.fail("a comparison is written as text, json or html, not " + format);
+  const std::optional<double> limit = gate_limit(options);
+  AnalysisOptions analysis = trace_options(options);
+  if (format == "html") prepare_for_page(std::min(paths.size(), kMostRunsOnPage), analysis);
+  const Output output(options.get<std::string>("output"), all_inputs(paths));
+
+  size_t traces = 0;
+  const std::vector<Run> runs = read_runs(paths, [&](const std::filesystem::path& file) {
+    ++traces;
+    Progress progress;
+    return analyze(load_trace(file, {analysis.jobs, options.get<std::string>("nsys").value_or(""), std::ref(progress)}),
+                   analysis);
+  });
+  for (const std::string option : {"from", "to", "nvtx", "device"}) {
+    if (options.has(option) && traces < paths.size())
+      options.fail("--" + option + " narrows traces, and cannot narrow what is already saved; give it to analyze");
+  }
+  if (limit && runs[0].reports.empty()) options.fail("--fail-above compares steps, and probes have none");
+
+  const Comparison comparison = compare(runs);
+  output.write([&](std::ostream& out) {
+    if (format == "text") out << comparison_text(comparison, output.style(), options.has("all"));
+    if (format == "json") write_comparison_json(comparison, out);
+    if (format == "html") write_html(comparison, runs, out);
+  });
+  return limit ? gate_result(gate_failures(runs, comparison, *limit)) : 0;
+}
+
+}  // namespace gapscope

@@ -1,0 +1,1 @@
+gapscope_library(gapscope_perfetto gapscope_report)
