@@ -84,7 +84,7 @@ std::optional<Observation> find_spin_wait(const Trace& trace, const Names& names
     worst = std::move(spinning);
     spinner = id;
   }
-  if (cpu < 20 * kMs || worst.cpu * 5 < elapsed) return std::nullopt;
+  if (cpu < 20 * kMs || worst.cpu < elapsed / 5) return std::nullopt;
 
   const Ns each = worst.cpu / std::max<int64_t>(1, worst.waits);
   Actor actor = actor_of(trace, spinner);
