@@ -72,12 +72,13 @@ std::optional<Observation> find_spin_wait(const Trace& trace, const Names& names
   for (const DeviceGaps& device : devices) span.insert(span.end(), device.span.begin(), device.span.end());
   span = merged(std::move(span));
   const Ns elapsed = covered(span, kAllTime);
+  const StagingStarts staging = staging_starts(trace);
   Ns cpu = 0;
   Spinning worst;
   ThreadId spinner = ThreadId::kNone;
   std::map<int64_t, int64_t> sleeps_by_process;
   for (const ThreadId id : thread_ids(trace)) {
-    Spinning spinning = spinning_of(trace, names, trace[id], span);
+    Spinning spinning = spinning_of(trace, names, trace[id], span, staging);
     cpu += spinning.cpu;
     sleeps_by_process[trace[id].pid] += spinning.sleeps;
     if (spinning.cpu <= worst.cpu) continue;

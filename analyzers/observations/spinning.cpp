@@ -1,5 +1,6 @@
 #include "analyzers/observations/spinning.h"
 
+#include "analyzers/blame/host_walk.h"
 #include "analyzers/blame/timeline.h"
 #include "collectors/support/statistics.h"
 
@@ -77,7 +78,21 @@ void add_sampled_polling(Spinning& spinning, const Trace& trace, const Thread& t
 
 }  // namespace
 
-Spinning spinning_of(const Trace& trace, const Names& names, const Thread& thread, const std::vector<Interval>& span) {
+StagingStarts staging_starts(const Trace& trace) {
+  StagingStarts starts;
+  for (const Device& device : trace.devices) {
+    Ns busy_until = -kForever;
+    for (const GpuWork& work : device.work) {
+      if (work.pageable && work.size > kTinyCopyBytes)
+        starts.emplace(trace.launch_of(work), std::min(busy_until, work.start));
+      busy_until = std::max(busy_until, work.end);
+    }
+  }
+  return starts;
+}
+
+Spinning spinning_of(const Trace& trace, const Names& names, const Thread& thread, const std::vector<Interval>& span,
+                     const StagingStarts& staging) {
   Spinning spinning;
   std::map<StringId, Ns> by_call;
   for (const Interval& piece : span) {
@@ -85,7 +100,9 @@ Spinning spinning_of(const Trace& trace, const Names& names, const Thread& threa
     for (const CudaCall& call : overlapping(thread.cuda_calls, piece)) {
       const Api api = names[call];
       const bool polls = api == Api::kQuery && last_query != nullptr && call.start - last_query->end < kBrief / 5;
-      const Interval wait = intersect({polls ? last_query->end : call.start, call.end}, piece);
+      const auto staged = api == Api::kBlockingCopy ? staging.find(&call) : staging.end();
+      const Ns end = staged == staging.end() ? call.end : std::min(call.end, staged->second);
+      const Interval wait = intersect({polls ? last_query->end : call.start, end}, piece);
       if (api == Api::kQuery && !polls) ++spinning.waits;
       last_query = api == Api::kQuery ? &call : nullptr;
       const bool blocks = (api == Api::kSync || api == Api::kBlockingCopy) && wait.length() >= kBrief / 2;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "analyzers/names/names.h"
 
 namespace gapscope {
@@ -16,6 +18,12 @@ struct Spinning {
   bool yields = false;  // it calls sched_yield as it spins
 };
 
-Spinning spinning_of(const Trace& trace, const Names& names, const Thread& thread, const std::vector<Interval>& span);
+// For each call that copies much pageable memory, when the work ahead of it had finished. From then on the thread is
+// not waiting: it moves the data itself.
+using StagingStarts = std::unordered_map<const CudaCall*, Ns>;
+StagingStarts staging_starts(const Trace& trace);
+
+Spinning spinning_of(const Trace& trace, const Names& names, const Thread& thread, const std::vector<Interval>& span,
+                     const StagingStarts& staging);
 
 }  // namespace gapscope

@@ -58,6 +58,18 @@ TEST_CASE("why waits spin is read from how they behave") {
   CHECK(spin_reason(sketch) == expected);
 }
 
+TEST_CASE("a thread that stages pageable memory is working, not spinning") {
+  const bool pageable = GENERATE(true, false);
+  Sketch sketch;
+  sketch.thread(1).scheduling_known = kAllTime;
+  for (int step = 0; step < 100; ++step) {
+    sketch.copy(Direction::kToDevice, in_step(step, 300, 980), 1, "cudaMemcpy").pageable = pageable;
+    sketch.thread(1).cuda_calls.back().start = step * kMs;
+    sketch.thread(1).cuda_calls.back().end = wait_in(step).end;
+  }
+  CHECK(spin_reason(sketch) == (pageable ? "no spin" : "not_set"));
+}
+
 TEST_CASE("a polling loop whose calls were not traced shows in the samples") {
   const auto [innermost, expected] =
       GENERATE(table<std::string, std::string>({{"cudaStreamQuery", "polling"}, {"prepare_batch", "no spin"}}));
