@@ -30,6 +30,17 @@ bool is_vague(const Slice& slice) {
          cause == Cause::kLockWait || cause == Cause::kSleep || cause == Cause::kPageFaults;
 }
 
+// "Flush #12" and "flush 13" are one kind of event.
+std::string letters_of(std::string_view name) {
+  constexpr std::string_view kFixedSpace = "\u00a0";
+  std::string letters;
+  for (const unsigned char c : name) {
+    if (c >= 0x80 || std::isalpha(c) != 0) letters += static_cast<char>(std::tolower(c));
+    if (letters.ends_with(kFixedSpace)) letters.resize(letters.size() - kFixedSpace.size());
+  }
+  return letters;
+}
+
 std::vector<Interval> long_holes(const Device& device) {
   std::vector<Interval> holes;
   Ns reached = device.work.front().end;
@@ -85,13 +96,11 @@ HostEvents::HostEvents(const Trace& trace) {
 void HostEvents::collect(const Trace& trace) {
   std::map<std::tuple<ThreadId, std::string, std::string_view>, uint32_t> known;
   const auto add = [&](const Interval& when, ThreadId thread, StringId name, std::string_view cause, bool is_marker) {
-    std::string stem = trace[name];
-    std::erase_if(stem, [](unsigned char c) { return std::isdigit(c) != 0; });
-    const auto [entry, added] = known.try_emplace({thread, stem, cause}, series_.size());
+    const auto [entry, added] = known.try_emplace({thread, letters_of(trace[name]), cause}, series_.size());
     if (added) {
       const auto stated = cause_named(cause);
-      series_.push_back(
-          {thread, name, stated ? stated : cause_of_task(task_suggested_by(stem)), stated.has_value(), is_marker});
+      series_.push_back({thread, name, stated ? stated : cause_of_task(task_suggested_by(trace[name])),
+                         stated.has_value(), is_marker});
     }
     by_end_.push_back({when, entry->second});
   };

@@ -12,6 +12,7 @@ namespace {
 struct Whereabouts {
   StringId own_frame{};
   StringId called_operator{};  // the outermost
+  StringId annotation{};       // the innermost
   Task task = Task::kUntold;
 };
 
@@ -32,6 +33,7 @@ Whereabouts whereabouts_of(const IndexedTrace& index, const Tally& tally) {
   const StringId call = tally.main_call();
   std::map<StringId, Ns> frames;
   std::map<StringId, Ns> operators;
+  std::map<StringId, Ns> annotations;
   std::map<Task, Ns> tasks;
   for (const auto& example : tally.examples) {
     if (example.chain.last().thread != thread || example.chain.last().call != call) continue;
@@ -42,10 +44,12 @@ Whereabouts whereabouts_of(const IndexedTrace& index, const Tally& tally) {
         here.own_frame = range->name;
       }
       if (range->kind == RangeKind::kOperator && name.starts_with("aten::")) here.called_operator = range->name;
+      if (range->kind == RangeKind::kAnnotation && here.annotation == StringId::kEmpty) here.annotation = range->name;
       here.task = std::max(here.task, index.ranges.task_of(*range));
     }
     frames[here.own_frame] += example.length();
     operators[here.called_operator] += example.length();
+    annotations[here.annotation] += example.length();
     tasks[here.task] += example.length();
   }
   const auto if_usual = [](const std::map<StringId, Ns>& weights) {
@@ -54,7 +58,7 @@ Whereabouts whereabouts_of(const IndexedTrace& index, const Tally& tally) {
     const auto [name, weight] = heaviest(weights);
     return weight * 3 >= total ? name : StringId::kEmpty;
   };
-  return {if_usual(frames), if_usual(operators), heaviest(tasks).first};
+  return {if_usual(frames), if_usual(operators), if_usual(annotations), heaviest(tasks).first};
 }
 
 std::optional<std::string> fix_for_task(Task task, std::string_view range) {
@@ -123,6 +127,9 @@ void add_what_ranges_say(const IndexedTrace& index, const Tally& tally, Finding&
     culprit.function = called;
   }
   finding.chain.back() = culprit;
+  if (culprit.call.empty() && culprit.function.empty() && where.annotation != StringId::kEmpty) {
+    finding.evidence.front() += fmt::format(" It is inside the range '{}'.", trace[where.annotation]);
+  }
 
   if (tally.main_basis() == Basis::kRange) {
     std::string& why = finding.evidence.front();

@@ -87,8 +87,7 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
     const std::string label = label_of_rank(*sum.report);
     const double share = share_of(sum.by_rank[sum.report], sum.lost);
     if (share >= 0.9) finding.title += ", " + label;
-    if (finding.evidence.empty()) finding.evidence.emplace_back();
-    if (sum.by_rank.size() > 1) {
+    if (sum.by_rank.size() > 1 && !finding.evidence.empty()) {
       finding.evidence.front() =
           fmt::format("On {} of {} ranks; shown for {}, which has {} of it. {}", sum.by_rank.size(), reports.size(),
                       label, percent_text(share), finding.evidence.front());
@@ -195,7 +194,12 @@ void warn_of_matching(const std::vector<Report>& reports, Report& merged) {
 // A straggler comes first among equals: it is why the others look busy.
 void add_straggler(const ranks::Job& job, const ranks::Lateness& lateness, Report& report) {
   auto straggler = ranks::find_straggler(job, lateness);
-  if (straggler) report.observations.insert(report.observations.begin(), std::move(*straggler));
+  if (!straggler) return;
+  // The finding's own gain would count the late rank's idle time, and not the others' waiting.
+  for (Finding& finding : report.findings) {
+    if (straggler->headline && straggler->figures.at("cause") == Fact(finding.cause)) finding.expected_gain.reset();
+  }
+  report.observations.insert(report.observations.begin(), std::move(*straggler));
   std::stable_partition(report.observations.begin(), report.observations.end(),
                         [](const Observation& observation) { return observation.headline; });
 }

@@ -105,6 +105,9 @@ std::string cause_sentence(const Job& job, const RootCause& root, Ns waited, boo
 
 std::string straggler_fix(const Job& job, const RootCause& root, bool one_rank) {
   const std::string& label = job.members[root.member].label;
+  if (root.finding == nullptr && job.members[root.member].report->world_size > std::ssize(job.members)) {
+    return fmt::format("Analyse all the job's ranks together first: {} may have been busy waiting for another.", label);
+  }
   if (root.finding == nullptr) {
     return one_rank ? fmt::format(
                           "Give {} no more work than the others, and check its GPU for throttling "

@@ -17,7 +17,10 @@ constexpr size_t kLargestLog = 128 << 20;
 
 Log read_log(std::string_view content) {
   if (content.starts_with("PK\x03\x04")) throw LogError("is a workbook or zip archive; save it as 'CSV UTF-8'");
-  if (!is_utf8(content) || content.find('\0') != std::string_view::npos) {
+  if (is_utf8(content) && content.find('\0') != std::string_view::npos) {
+    throw LogError("holds NUL bytes, as UTF-16 does; save it as UTF-8 text");
+  }
+  if (!is_utf8(content)) {
     throw LogError("is not UTF-8 text; save it as 'CSV UTF-8', or in PowerShell with -Encoding utf8");
   }
   if (content.starts_with("\ufeff")) content.remove_prefix(3);

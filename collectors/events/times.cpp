@@ -21,7 +21,9 @@ constexpr Ns kLongestEvent = kSecond * 3600 * 24 * 365;
   throw LogError(line, fmt::format("'{:.60}' {}", value, why));
 }
 
-bool looks_like_date(std::string_view text) { return text.find_first_of("/:") != kNone || text.find('-', 1) == 4; }
+bool looks_like_date(std::string_view text) {
+  return text.find_first_of(kDigits) == 0 && (text.find_first_of("/:") != kNone || text.find('-') == 4);
+}
 
 // "12.5" and the scale of "ms" for "12.5 ms".
 std::pair<std::string_view, std::optional<int>> number_and_scale(const Cell& cell) {

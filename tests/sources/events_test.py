@@ -37,8 +37,9 @@ class Events(GapscopeTest):
         self.assertNotIn("correlation", finding["evidence"][0])
 
     def test_an_event_elsewhere_is_correlation_and_a_bystander_loses(self):
-        text = self.log("name,start,end,thread,cause", lambda s, e: f"flush {s},{iso(s)},{iso(e)},7,file_io\n"
-                                                                    f"camera,{iso(s)},{iso(e + 7 * MS)},8,input_wait")
+        text = self.log("name,start,end,thread,cause",
+                        lambda s, e: f"{'Flush' if s % 3 else 'flush.'} {s},{iso(s)},{iso(e)},7,file_io\n"
+                                     f"camera,{iso(s)},{iso(e + 7 * MS)},8,input_wait")
         finding = self.with_log(text)["findings"][0]
         self.assertEqual((finding["cause"], finding["confidence"], finding["culprit"]["tid"]), ("file_io", "medium", 7))
         self.assertIn("8 of 8 end as a gap does. This is correlation", finding["evidence"][0])
@@ -99,6 +100,10 @@ class Events(GapscopeTest):
                 finding = self.with_log(self.log("", row))["findings"][0]
                 self.assertEqual((finding["cause"], finding["gap_count"]), ("gc_pause", 8))
                 self.assertGreater(finding["lost_ns"], 8 * 20 * MS)
+
+    def test_logs_that_java_17_wrote_on_another_day(self):
+        for path in (DATA / "jvm").iterdir():
+            self.assertIn("days after it", self.report(self.trace, "--events", path)["warnings"][0])
 
     def test_warnings(self):
         local = self.log("name,start,end", lambda s, e: f"flush,{iso(s, 1)[:-6]},{iso(e, 1)[:-6]}")
