@@ -33,6 +33,19 @@ std::optional<Judgement> judge_samples(const RunningCode& running, bool scheduli
   }
 }
 
+// The profiler's wrappers stand in most stacks. Only as the innermost frame do they take the time.
+bool runs_in_profiler(const Trace& trace, const Thread& thread, const std::vector<Interval>& parts) {
+  int64_t balance = 0;
+  for (const Interval& part : parts) {
+    for (const Sample& sample : samples_in(thread, part)) {
+      const auto frames = trace[sample.stack];
+      const std::string_view module = frames.empty() ? "" : base_name(trace[frames[0].module]);
+      balance += module.starts_with("libToolsInjection") || module.starts_with("libcupti") ? 1 : -3;
+    }
+  }
+  return balance > 0;
+}
+
 }  // namespace
 
 // Explains time off the CPU that the thread did not ask for. `should_run`: it cannot have blocked of its own accord.
@@ -96,6 +109,9 @@ void HostWalk::on_cpu(const std::vector<Interval>& parts) const {
                  Confidence::kLow};
   }
 
+  if (judgement.cause == Cause::kHostCompute && runs_in_profiler(trace_, thread(), parts)) {
+    judgement = {Cause::kProfilerOverhead, Basis::kSamples, Confidence::kMedium};
+  }
   // Where libc was not traced, time in the kernel could be any system call.
   if (judgement.basis == Basis::kFewSamples && !mostly_within(whole, thread().os_calls_known)) {
     judgement = {Cause::kUnknown, Basis::kFewSamples, Confidence::kLow};

@@ -71,17 +71,34 @@ bool sleeps_in_sync(const Trace& trace, const Tally& tally) {
   return std::count_if(tally.examples.begin(), tally.examples.end(), sleeps) * 2 > std::ssize(tally.examples);
 }
 
+bool is_set_up(const Tally& tally, const Finding& finding) {
+  const bool in_driver = tally.cause == Cause::kDriverCall || tally.cause == Cause::kCudaAlloc;
+  const StallSizes& stalls = finding.stalls;
+  return in_driver && stalls.count <= 3 && stalls.worst_ns >= 100 * kMs && stalls.worst_ns * 2 > finding.lost_ns;
+}
+
 std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally, const Finding& finding) {
   if (tally.cause == Cause::kLaunchLatency && !finding.normal) {
     return "Make the pieces of work fewer and longer: batch them, fuse the kernels, or put them in a CUDA graph.";
   }
+  if (tally.main_basis() == Basis::kThinnedTrace)
+    return "Analyse the trace as the profiler wrote it, before any filter.";
+  if (tally.main_basis() == Basis::kInsideGraph) return "Record again with the command given under missing evidence.";
   if (!finding.culprit) return std::nullopt;
+  if (is_set_up(tally, finding)) {
+    return "So few and so slow, these calls look like a context or a library being set up on first use. Run one step "
+           "as "
+           "a warm-up before the part that you time, or leave it out with --from.";
+  }
   if (auto fix = holder_fix(finding, tally.cause)) return fix;
   const Actor& culprit = *finding.culprit;
   const std::string general(topic_of(tally.cause).fix);
   const auto python = [&] { return language_of(trace, finding.chain.front().pid) == Language::kPython; };
   switch (tally.cause) {
     case Cause::kFileIo:
+      if (culprit.path.empty() && (culprit.call.starts_with("put") || culprit.call.ends_with("printf"))) {
+        return "This is printing. Print less in the loop, and end lines with '\\n', since std::endl flushes each one.";
+      }
       if (classify_syscall(culprit.call) == Syscall::kRead)
         return "Read ahead on another thread, so that the data is in memory when its step begins.";
       return python() ? "Copy what is to be saved to host memory, and write it from a background thread or process."

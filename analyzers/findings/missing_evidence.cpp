@@ -76,6 +76,10 @@ void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, Wi
     return;
   }
   if (basis == Basis::kFirstLaunch || basis == Basis::kQueuedInTime || basis == Basis::kLaunchWithoutWork) return;
+  if (trace.fact_mentions("os", "Windows") && trace.logged_events.empty()) {
+    wishes.add("what the program did meanwhile, which its own log can tell",
+               "gapscope analyze TRACE --events YOUR_LOG");
+  }
   if (wishes.add_absent({Evidence::kPythonFrames, Evidence::kOsCalls, Evidence::kScheduling, Evidence::kSamples}))
     return;
   if (ours) {

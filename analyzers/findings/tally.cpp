@@ -14,7 +14,8 @@ constexpr size_t kGapsPerTask = 1 << 14;
 
 bool belongs_to_process(Cause cause) {
   return cause == Cause::kGcPause || cause == Cause::kProcessStopped || cause == Cause::kCpuThrottled ||
-         cause == Cause::kInputWait || cause == Cause::kTinyCopies || cause == Cause::kUnknown;
+         cause == Cause::kInputWait || cause == Cause::kTinyCopies || cause == Cause::kModuleLoad ||
+         cause == Cause::kUnknown;
 }
 
 bool belongs_to_nobody(Cause cause) {

@@ -49,6 +49,7 @@ std::string headline_verdict(const Report& report) {
   }
   const bool costly = std::any_of(report.observations.begin(), report.observations.end(),
                                   [](const Observation& observation) { return observation.headline; });
+  if (report.verdict == "healthy" && report.span_ns() < kMs) return "That is too little GPU work to judge.";
   if (report.verdict == "healthy")
     return costly ? "No stalls, but busy is not the same as fast." : "No stalls: this is healthy.";
   std::vector<const Finding*> faults;
@@ -59,6 +60,8 @@ std::string headline_verdict(const Report& report) {
   const auto most = [&](Ns lost) { return lost * 2 > report.idle_ns(); };
   if (faults[0]->cause == "unknown")
     return "The trace does not show the main cause; the last lines say what to record.";
+  if (faults[0]->cause == "missing_records" && most(faults[0]->lost_ns))
+    return "Most of it may not be real: work is missing from the trace.";
   if (faults[0]->cause == "input_wait" && most(faults[0]->lost_ns)) return "Most of it is real: no input had arrived.";
   const bool second_matters = faults.size() > 1 && faults[1]->lost_ns * 4 >= faults[0]->lost_ns;
   if (!second_matters) return most(faults[0]->lost_ns) ? "One cause accounts for most of it." : "One cause stands out.";

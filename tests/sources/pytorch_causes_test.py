@@ -88,6 +88,11 @@ class Causes(GapscopeTest):
         self.assertEqual((finding["cause"], finding["culprit"]["location"]), ("cuda_alloc", "train.py:33"))
         self.assertIn("aten::empty", finding["evidence"][0])
 
+    def test_one_very_slow_call_is_set_up_and_not_churn(self):
+        program = Program()
+        program.loop(lambda: program.call("cudaFree", 900 * MS), every=30)
+        self.assertIn("being set up on first use", self.top(program)["fix"])
+
     def backward_passes(self, before, during):
         program = Program()
         for _ in range(8):
