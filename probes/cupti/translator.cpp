@@ -176,8 +176,10 @@ void Translator::end_polling() {
 
 void Translator::add_overhead(const CUpti_Activity& activity) {
   const auto& overhead = as<CUpti_ActivityOverhead>(activity);
-  if (library_.version >= kFirstWithOverheadData) std::free(as<OverheadWithData>(activity).data);
   const auto kind = static_cast<uint32_t>(overhead.overheadKind);
+  if (kind == kFullCommandBuffer && library_.version >= kFirstWithOverheadData) {
+    std::free(as<OverheadWithData>(activity).data);  // no other kind has any
+  }
   const uint32_t tid = overhead.objectId.pt.threadId;
   // A full command buffer is the program's own back-pressure, and shows in its launch.
   if (overhead.objectKind != CUPTI_ACTIVITY_OBJECT_THREAD || kind == kFullCommandBuffer || tid == self_.tid) return;
