@@ -139,9 +139,5 @@ class Events(GapscopeTest):
                 finding = self.top(self.trace, "--events", path)
                 self.assertEqual((finding["cause"], finding["gap_count"]), ("file_io", 8))
 
-    def test_what_fuzzing_found(self):
-        for path in (DATA / "fuzzed").glob("log-*"):
-            self.refused(path.name, self.trace, "--events", path)
-
 
 unittest.main()

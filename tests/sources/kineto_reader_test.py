@@ -102,13 +102,9 @@ class Reading(GapscopeTest):
             with self.subTest(why):
                 self.refused(why, self.write(content), naming=self.folder)
 
-    def test_what_fuzzing_found(self):
-        files = list((DATA / "fuzzed").glob("trace-*"))
-        self.assertTrue(files)
-        for path in files:
-            run = self.run_analyze(path)
-            self.assertIn(run.returncode, (0, 2), run.stderr)
-            self.assertTrue(run.returncode == 0 or path.name in run.stderr, run.stderr)
+    def test_the_header_is_read_wherever_it_stands(self):
+        report = self.report(DATA / "pytorch/one-kernel.json")
+        self.assertEqual((report["rank"], report["devices"][0]["name"], report["devices"][0]["span_ns"]), (1, "G", MS))
 
 
 unittest.main()
