@@ -6,8 +6,9 @@ namespace gapscope {
 namespace {
 
 // Where two overlap, the earlier one keeps the time.
-void flatten(Pauses::List& list) {
-  std::stable_sort(list.begin(), list.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
+template <typename List>
+void flatten(List& list) {
+  sort_nearly_sorted(list.begin(), list.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
   Ns reached = -kForever;
   for (auto& pause : list) {
     pause.start = std::max(pause.start, reached);
@@ -60,13 +61,20 @@ Pauses::List infer_stops(const Trace& trace, const Names& names, int64_t pid) {
 
 Pauses::Lists Pauses::sorted_out(const std::vector<Pause>& stated, List inferred) {
   Lists lists{std::move(inferred)};
+  const auto is_hold = [](const Pause& pause) { return pause.kind == PauseKind::kGilHold; };
+  const size_t holds = std::count_if(stated.begin(), stated.end(), is_hold);
+  lists.gil_holds.reserve(holds);
+  lists.holding.reserve(lists.holding.size() + stated.size() - holds);
   for (const Pause& pause : stated) {
-    List& list = pause.kind == PauseKind::kThrottled ? lists.throttling
-                 : pause.kind == PauseKind::kGilHold ? lists.gil_holds
-                                                     : lists.holding;
-    list.push_back({pause});
+    if (is_hold(pause)) {
+      lists.gil_holds.push_back(pause);
+    } else {
+      (pause.kind == PauseKind::kThrottled ? lists.throttling : lists.holding).push_back({pause});
+    }
   }
-  for (List* list : {&lists.holding, &lists.throttling, &lists.gil_holds}) flatten(*list);
+  flatten(lists.holding);
+  flatten(lists.throttling);
+  flatten(lists.gil_holds);
   return lists;
 }
 

@@ -64,11 +64,11 @@ inline StringId range_around(const Thread& thread, const Interval& part) {
 
 // When a blocked thread was let go: the end of its last long stretch off the CPU. The call returns a little later.
 inline Ns resume_time(const Thread& thread, const Interval& wait) {
-  const auto stretches = overlapping(thread.off_cpu, wait);
-  for (auto off = stretches.rbegin(); off != stretches.rend(); ++off) {
-    if (off->end <= wait.end && off->length() * 10 >= wait.length()) return off->end;
+  Ns resumed = wait.end;
+  for (const OffCpu& off : overlapping(thread.off_cpu, wait)) {
+    if (off.end <= wait.end && off.length() * 10 >= wait.length()) resumed = off.end;
   }
-  return wait.end;
+  return resumed;
 }
 
 // for (ThreadId id : thread_ids(trace))

@@ -82,33 +82,48 @@ std::optional<std::string> missing_kernels_warning(const Trace& trace, const Nam
       count_text(launches, "kernel launch"));
 }
 
-}  // namespace
-
-Report analyze(const Trace& trace, const AnalysisOptions& options) {
-  const Names names(trace);
-  const IndexedTrace index(trace, names);
-  const auto devices = find_gaps(trace, options.scope);
-  const auto tallies = regroup(index, tally_gaps(index, devices, options.jobs));
-  std::vector<Steps> steps(devices.size());
-  parallel_for(devices.size(), options.jobs, [&](size_t i) { steps[i] = find_steps(trace, devices[i]); });
-
+Report report_head(const Trace& trace, const Names& names) {
   Report report;
   report.source = trace.source;
   report.machine = trace.machine;
   report.origin_ns = std::to_string(trace.origin);
   report.warnings = trace.warnings;
   if (const auto warning = missing_kernels_warning(trace, names)) report.warnings.push_back(*warning);
-  for (size_t i = 0; i < devices.size(); ++i) report.devices.push_back(summary_of(index, devices[i], steps[i]));
-  parallel_for(devices.size(), options.jobs, [&](size_t i) {
-    report.devices[i].profile = profile_steps(trace, devices[i], steps[i], tallies, i);
-    report.devices[i].overview = overview_of(devices[i], tallies, i, options.overview_bins);
+  return report;
+}
+
+}  // namespace
+
+Report analyze(const Trace& trace, const AnalysisOptions& options) {
+  const Names names(trace);
+  std::optional<IndexedTrace> indexed;
+  std::vector<DeviceGaps> devices;
+  parallel_do(options.jobs,
+              {[&] { indexed.emplace(trace, names); }, [&] { devices = find_gaps(trace, options.scope); }});
+  const IndexedTrace& index = *indexed;
+
+  // What runs side by side below writes to different variables.
+  Report report = report_head(trace, names);
+  std::vector<Tally> tallies;
+  std::vector<Steps> steps(devices.size());
+  parallel_do(options.jobs, {[&] { tallies = regroup(index, tally_gaps(index, devices, options.jobs)); },
+                             [&] {
+                               report.observations = observe(trace, names, devices, options.kernel_profiles);
+                               for (size_t i = 0; i < devices.size(); ++i) steps[i] = find_steps(trace, devices[i]);
+                             }});
+  report.devices.resize(devices.size());
+  report.findings.resize(tallies.size());
+  parallel_for(devices.size() + tallies.size(), options.jobs, [&](size_t i) {
+    if (i < devices.size()) {
+      report.devices[i] = summary_of(index, devices[i], steps[i]);
+      report.devices[i].profile = profile_steps(trace, devices[i], steps[i], tallies, i);
+      report.devices[i].overview = overview_of(devices[i], tallies, i, options.overview_bins);
+    } else {
+      report.findings[i - devices.size()] = describe(index, tallies[i - devices.size()], devices, steps);
+    }
   });
   report.verdict = verdict_of(report);
-  report.findings.resize(tallies.size());
-  parallel_for(tallies.size(), options.jobs,
-               [&](size_t i) { report.findings[i] = describe(index, tallies[i], devices, steps); });
   report.missing_evidence = missing_evidence_for(trace, tallies, report);
-  report.observations = observe(trace, names, devices, options.kernel_profiles);
   add_collectives(trace, devices, tallies, report);
   compare_own_devices(report, options.jobs);
 

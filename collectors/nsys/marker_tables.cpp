@@ -24,7 +24,7 @@ void read_nvtx(Database& database, Ids& ids, TraceBuilder& builder) {
     if (type == kThreadName) {
       thread.name = name;
     } else if (row[6] != 0 && (name == waiting || name == holding)) {
-      thread.pauses.push_back({{row[0], row[1]}, name == waiting ? PauseKind::kGilWait : PauseKind::kGilHold});
+      row.append_to(thread.pauses, {{row[0], row[1]}, name == waiting ? PauseKind::kGilWait : PauseKind::kGilHold});
     } else {
       row.append_to(thread.ranges, {{row[0], row[1]}, name});
     }

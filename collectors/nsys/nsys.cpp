@@ -6,24 +6,22 @@ namespace gapscope {
 namespace nsys {
 
 Ids::Ids(Database& database, TraceBuilder& builder) : builder_(builder) {
-  database.for_each("StringIds", {"id", text_column("value")},
-                    [&](Row row) { strings_.emplace_back(row[0], builder.intern(row.text(1))); });
-  std::sort(strings_.begin(), strings_.end());
+  database.for_each("StringIds", {"id", text_column("value")}, [&](Row row) {
+    const StringId text = builder.intern(row.text(1));
+    if (row[0] >= std::ssize(dense_) && row[0] < std::ssize(dense_) + 64 && sparse_.empty()) dense_.resize(row[0] + 1);
+    (static_cast<uint64_t>(row[0]) < dense_.size() ? dense_[row[0]] : sparse_[row[0]]) = text;
+  });
 }
 
-StringId Ids::string(int64_t id) const {
-  if (id >= 0 && id < std::ssize(strings_) && strings_[id].first == id) return strings_[id].second;
-  const auto found = std::lower_bound(strings_.begin(), strings_.end(), std::pair{id, StringId{}});
-  return found != strings_.end() && found->first == id ? found->second : StringId::kEmpty;
+StringId Ids::sparse_string(int64_t id) const {
+  const auto found = sparse_.find(id);
+  return found != sparse_.end() ? found->second : StringId::kEmpty;
 }
 
-ThreadId Ids::thread_id(int64_t global_id) {
-  if (last_thread_.first != global_id || last_thread_.second == ThreadId::kNone) {
-    const auto [entry, added] = threads_.try_emplace(global_id);
-    if (added) entry->second = builder_.thread_id(pid_of(global_id), tid_of(global_id));
-    last_thread_ = *entry;
-  }
-  return last_thread_.second;
+std::pair<int64_t, ThreadId> Ids::look_up(int64_t global_id) {
+  const auto [entry, added] = threads_.try_emplace(global_id);
+  if (added) entry->second = builder_.thread_id(pid_of(global_id), tid_of(global_id));
+  return *entry;
 }
 
 namespace {

@@ -17,15 +17,24 @@ class Ids {
  public:
   Ids(Database& database, TraceBuilder& builder);
 
-  StringId string(int64_t id) const;
+  StringId string(int64_t id) const {
+    return static_cast<uint64_t>(id) < dense_.size() ? dense_[id] : sparse_string(id);
+  }
   const std::string& text(int64_t id) const { return builder_.trace()[string(id)]; }
-  ThreadId thread_id(int64_t global_id);
+  ThreadId thread_id(int64_t global_id) {
+    if (last_thread_.first != global_id || last_thread_.second == ThreadId::kNone) last_thread_ = look_up(global_id);
+    return last_thread_.second;
+  }
   Thread& thread(int64_t global_id) { return builder_.thread(thread_id(global_id)); }
   bool has_thread(int64_t global_id) const { return threads_.contains(global_id); }
 
  private:
+  StringId sparse_string(int64_t id) const;
+  std::pair<int64_t, ThreadId> look_up(int64_t global_id);
+
   TraceBuilder& builder_;
-  std::vector<std::pair<int64_t, StringId>> strings_;  // sorted; nearly always dense from 0
+  std::vector<StringId> dense_;  // ids nearly always count up from 0
+  std::unordered_map<int64_t, StringId> sparse_;
   std::unordered_map<int64_t, ThreadId> threads_;
   std::pair<int64_t, ThreadId> last_thread_{0, ThreadId::kNone};
 };

@@ -12,4 +12,9 @@ unsigned available_cpus();
 // so that the outcome does not depend on the number of threads.
 void parallel_for(size_t count, unsigned jobs, const std::function<void(size_t)>& task);
 
+// The same for a few different tasks.
+inline void parallel_do(unsigned jobs, std::initializer_list<std::function<void()>> tasks) {
+  parallel_for(tasks.size(), jobs, [&](size_t index) { tasks.begin()[index](); });
+}
+
 }  // namespace gapscope

@@ -1,0 +1,5 @@
+find_package(SQLite3 REQUIRED)
+find_package(simdjson REQUIRED)
+add_executable(gapscope-floor floor.cpp)
+target_link_libraries(gapscope-floor PRIVATE SQLite::SQLite3 simdjson::simdjson)
+set_target_properties(gapscope-floor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
