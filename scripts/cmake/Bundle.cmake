@@ -1,0 +1,31 @@
+# Run by CPack. The tarball gets every library that the analyzer needs, libc and its loader included, so that it runs on
+# a node with an older system and nothing installed.
+if(NOT CPACK_GENERATOR STREQUAL "TGZ")
+  return()
+endif()
+set(tree ${CPACK_TEMPORARY_DIRECTORY})
+if(NOT EXISTS ${tree}/bin)
+  set(tree ${CPACK_TEMPORARY_INSTALL_DIRECTORY})
+endif()
+
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${tree}/bin/gapscope RESOLVED_DEPENDENCIES_VAR libraries)
+file(MAKE_DIRECTORY ${tree}/lib/gapscope/bundled ${tree}/runtime ${tree}/share/doc/gapscope/bundled)
+foreach(library ${libraries})
+  get_filename_component(name ${library} NAME)
+  file(REAL_PATH ${library} real)
+  # gapscope-scenario runs under the system's loader, which must not be handed our libc.
+  if(name MATCHES "^(ld-|libc\\.|libm\\.)")
+    file(COPY_FILE ${real} ${tree}/runtime/${name})
+  else()
+    file(COPY_FILE ${real} ${tree}/lib/gapscope/bundled/${name})
+  endif()
+  get_filename_component(real_name ${real} NAME)
+  execute_process(COMMAND dpkg-query -S */${real_name} OUTPUT_VARIABLE owner ERROR_QUIET)
+  string(REGEX MATCH "^[^:]+" package "${owner}")
+  if(EXISTS /usr/share/doc/${package}/copyright)
+    file(COPY_FILE /usr/share/doc/${package}/copyright ${tree}/share/doc/gapscope/bundled/${package}.copyright)
+  endif()
+endforeach()
+
+file(RENAME ${tree}/bin/gapscope ${tree}/runtime/gapscope)
+file(COPY ${CMAKE_CURRENT_LIST_DIR}/../install/gapscope DESTINATION ${tree}/bin)
