@@ -1,5 +1,6 @@
 #include "analyzers/cli/analysis_options.h"
 #include "analyzers/cli/gate.h"
+#include "analyzers/cli/many_traces.h"
 #include "analyzers/cli/output.h"
 #include "analyzers/cli/progress.h"
 #include "analyzers/cli/report_formats.h"
@@ -54,12 +55,16 @@ int run_compare(const Arguments& arguments) {
   if (format == "html") prepare_for_page(std::min(paths.size(), kMostRunsOnPage), analysis);
   const Output output(options.get<std::string>("output"), all_inputs(paths));
 
-  size_t traces = 0;
-  const std::vector<Run> runs = read_runs(paths, [&](const std::filesystem::path& file) {
-    ++traces;
+  const AnalyzeFile analyze_file = [&](const std::filesystem::path& file) {
     Progress progress;
     return analyze(load_trace(file, {analysis.jobs, options.get<std::string>("nsys").value_or(""), std::ref(progress)}),
                    analysis);
+  };
+  size_t traces = 0;
+  const std::vector<Run> runs = read_runs(paths, [&](const std::filesystem::path& path) {
+    ++traces;
+    const Files files = files_named({path});
+    return files.size() > 1 ? report_of_job(files, analyze_file, analysis.jobs) : analyze_file(files.front());
   });
   for (const std::string option : {"from", "to", "nvtx", "device"}) {
     if (options.has(option) && traces < paths.size())

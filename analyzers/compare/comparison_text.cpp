@@ -1,5 +1,6 @@
 #include "analyzers/compare/comparison_text.h"
 
+#include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 #include <set>
 
@@ -58,9 +59,9 @@ class ComparisonPrinter {
         line += (table.alignment[i] == 'r' ? padding + row.cells[i] : row.cells[i] + padding) + "  ";
       }
       // A last column with no head is a remark, which goes below its row if the terminal is too narrow.
-      const bool below = table.heads.back().empty() && display_width(line) > style_.width + 2;
+      const bool below = table.heads.back().empty() && display_width(boost::trim_right_copy(line)) > style_.width;
       if (below) line.erase(line.rfind(row.cells.back()));
-      line.erase(line.find_last_not_of(' ') + 1);
+      boost::trim_right(line);
       text_ += style_.paint(line, kInks.at(row.tone)) + "\n";
       if (below) text_ += style_.paragraph(row.cells.back(), 4, 0, Ink::kDim);
     }

@@ -25,30 +25,34 @@ std::string amount_text(double count) {
   return count >= 9.95 ? number_text(std::llround(count)) : fmt::format("{:.2g}", count);
 }
 
-std::string from_to(const std::string& from, const std::string& to) { return from == to ? from : from + " → " + to; }
+// "32 × 5.10 µs → 18.2 µs", or "32 × 5.10 µs → 1 × 3.30 µs" if the counts differ too.
+template <typename Each>
+std::string times_each(const StepCost::Part& base, const StepCost::Part& run, const Each& each) {
+  const auto whole = [&](const StepCost::Part& part) {
+    return part.count > 0 ? amount_text(part.count) + " × " + each(part) : "none";
+  };
+  if (amount_text(base.count) != amount_text(run.count)) return whole(base) + " → " + whole(run);
+  return each(base) == each(run) ? whole(base) : whole(base) + " → " + each(run);
+}
 
 std::string detail_of(const Key& key, const StepCost::Part& base, const StepCost::Part& run) {
+  using Part = StepCost::Part;
   if (key == Key{"idle", "sync_roundtrip"} && std::min(base.count, run.count) >= 0.5) {
-    return fmt::format("{} × {} of wake-up latency and launch",
-                       from_to(amount_text(base.count), amount_text(run.count)),
-                       from_to(time_text(base.ns / base.count), time_text(run.ns / run.count)));
+    return times_each(base, run, [](const Part& part) { return time_text(part.ns / part.count); }) +
+           " of wake-up latency and launch";
   }
-  if (!is_named_work(key) || base.count + run.count == 0) return "";
-  const std::string count = from_to(amount_text(base.count), amount_text(run.count)) + " ×";
-  const TimePart& from = base.count > 0 ? base.one : run.one;
-  const TimePart& to = run.count > 0 ? run.one : base.one;
+  if (!is_named_work(key) || base.count + run.count <= 0) return "";
   // A tiny copy costs next to nothing on the GPU; the call is where its time goes.
-  if (key.first == "tiny_copy" && from.call_ns > 0 && to.call_ns > 0) {
-    return fmt::format("{} {} a call", count, from_to(duration_text(from.call_ns), duration_text(to.call_ns)));
+  if (key.first == "tiny_copy" && std::max(base.one.call_ns, run.one.call_ns) > 0) {
+    return times_each(base, run, [](const Part& part) { return duration_text(part.one.call_ns); }) + " a call";
   }
-  if (key.first == "copy" && base.ns > 0 && run.ns > 0 && from.size > 0 && to.size > 0) {
-    const auto rate = [](const StepCost::Part& part) {
-      return bytes_text(part.one.size * part.count / part.ns * kSecond) + "/s";
-    };
-    return fmt::format("{} {} at {}", count, from_to(bytes_text(from.size), bytes_text(to.size)),
-                       from_to(rate(base), rate(run)));
+  if (key.first == "copy" && std::max(base.one.size, run.one.size) > 0) {
+    return times_each(base, run, [](const Part& part) {
+      return bytes_text(part.one.size) + " at " + bytes_text(share_of(part.one.size * part.count, part.ns) * kSecond) +
+             "/s";
+    });
   }
-  return fmt::format("{} {}", count, from_to(duration_text(from.median_ns), duration_text(to.median_ns)));
+  return times_each(base, run, [](const Part& part) { return duration_text(part.one.median_ns); });
 }
 
 std::vector<PartChange> part_changes(const StepCost& base, const StepCost& run) {
@@ -100,40 +104,51 @@ std::string difference_summary(const Side& base, const Side& run, const Differen
                      change_text(difference.change), main_reason(difference));
 }
 
-// Kinds of work that take a real share of one run's busy time, with how they differ in the other.
-std::vector<std::string> work_differences(const Side& base, const Side& run, double& shared) {
+// Each kind of work, with its larger share of the two runs' busy time.
+std::map<Key, double> work_weights(const StepCost& base, const StepCost& run) {
   std::map<Key, double> weights;
-  for (const Side* side : {&base, &run}) {
+  for (const StepCost* cost : {&base, &run}) {
     double busy = 0;
-    for (const auto& [key, part] : side->cost.parts) busy += is_named_work(key) ? part.ns : 0;
-    for (const auto& [key, part] : side->cost.parts) {
+    for (const auto& [key, part] : cost->parts) busy += is_named_work(key) ? part.ns : 0;
+    for (const auto& [key, part] : cost->parts) {
       if (is_named_work(key)) weights[key] = std::max(weights[key], share_of(part.ns, busy));
     }
   }
-  std::vector<std::pair<double, std::string>> found;
-  for (const auto& [key, weight] : weights) {
-    const StepCost::Part from = base.cost.part(key);
-    const StepCost::Part to = run.cost.part(key);
+  return weights;
+}
+
+// Empty if the two runs do this work alike.
+std::string work_difference(const Key& key, const Side& base, const Side& run) {
+  const StepCost::Part from = base.cost.part(key);
+  const StepCost::Part to = run.cost.part(key);
+  const std::string name = (key.first == "tiny_copy" ? "tiny " : "") + shortened(key.second, 48);
+  if (from.count == 0 || to.count == 0)
+    return fmt::format("only {} has {}", from.count > 0 ? base.label : run.label, name);
+  if (are_apart(from.count, to.count, 0.1))
+    return fmt::format("{} runs {} times against {}", name, amount_text(to.count), amount_text(from.count));
+  if (from.one.size == 0 || to.one.size == 0 || !are_apart(from.one.size, to.one.size, 0.1)) return "";
+  const auto size = [&](const StepCost::Part& part) {
+    return key.first == "kernel" ? count_text(part.one.size, "thread") : bytes_text(part.one.size);
+  };
+  return fmt::format("{} has {} against {}", name, size(to), size(from));
+}
+
+// Names the three weightiest differences, or is empty.
+std::string unlike_work_warning(const Side& base, const Side& run) {
+  std::multimap<double, std::string, std::greater<>> found;
+  double shared = 0;
+  for (const auto& [key, weight] : work_weights(base.cost, run.cost)) {
     const bool lumped = may_be_lumped(key, base.cost) || may_be_lumped(key, run.cost);
-    if (lumped || (from.count > 0 && to.count > 0)) shared += weight;
+    if (lumped || (base.cost.parts.contains(key) && run.cost.parts.contains(key))) shared += weight;
     if (lumped || weight < 0.05) continue;
-    const std::string name = (key.first == "tiny_copy" ? "tiny " : "") + shortened(key.second, 48);
-    const auto size = [&](const StepCost::Part& part) {
-      return key.first == "kernel" ? count_text(part.one.size, "thread") : bytes_text(part.one.size);
-    };
-    if (from.count == 0 || to.count == 0) {
-      found.emplace_back(-weight, fmt::format("only {} has {}", from.count > 0 ? base.label : run.label, name));
-    } else if (are_apart(from.count, to.count, 0.1)) {
-      found.emplace_back(
-          -weight, fmt::format("{} runs {} times against {}", name, amount_text(to.count), amount_text(from.count)));
-    } else if (from.one.size > 0 && to.one.size > 0 && are_apart(from.one.size, to.one.size, 0.1)) {
-      found.emplace_back(-weight, fmt::format("{} has {} against {}", name, size(to), size(from)));
-    }
+    if (std::string text = work_difference(key, base, run); !text.empty()) found.emplace(weight, std::move(text));
   }
-  std::sort(found.begin(), found.end());
   std::vector<std::string> differences;
-  for (size_t i = 0; i < std::min<size_t>(3, found.size()); ++i) differences.push_back(found[i].second);
-  return differences;
+  for (auto next = found.begin(); next != found.end() && differences.size() < 3; ++next)
+    differences.push_back(next->second);
+  if (differences.empty()) return "";
+  return fmt::format("The workloads are not the same{}: {}.", shared < 0.2 ? ", and have little in common" : "",
+                     list_text(differences));
 }
 
 }  // namespace
@@ -165,13 +180,7 @@ Difference split_difference(const Side& base, const Side& run) {
 
 std::vector<std::string> workload_warnings(const Side& base, const Side& run) {
   std::vector<std::string> warnings;
-  double shared = 0;
-  if (const auto differences = work_differences(base, run, shared); !differences.empty()) {
-    warnings.push_back(fmt::format(
-        "{}: {}.",
-        shared < 0.2 ? "The workloads are not the same, and have little in common" : "The workloads are not the same",
-        list_text(differences)));
-  }
+  if (std::string unlike = unlike_work_warning(base, run); !unlike.empty()) warnings.push_back(std::move(unlike));
   if (base.cost.steps == 0) {
     warnings.emplace_back(
         "Not every run has repeating steps, so whole runs are compared, and their noise is not known.");

@@ -16,7 +16,11 @@ void write_cell(const std::string& raw, std::ostream& out) {
   const size_t first = text.find_first_not_of(' ');
   if (first != std::string::npos && first == text.find_first_of("=+-@")) text.insert(0, "'");
   out << ',';
-  if (!text.empty()) out << std::quoted(text, '"', '"');
+  if (text.find_first_of(",;\"") == std::string::npos) {
+    out << text;
+  } else {
+    out << std::quoted(text, '"', '"');
+  }
 }
 
 const Actor* culprit_of_gap(const GapStory* story, const Finding& finding) {
@@ -35,7 +39,10 @@ void write_csv(const Report& report, std::ostream& out) {
     const ListedGap& gap = report.gaps[i];
     const Finding& finding = report.findings[gap.finding];
     out << gap.number << ',' << gap.device << ',' << gap.start_ns << ',' << gap.end_ns << ','
-        << gap.end_ns - gap.start_ns << ',' << gap.cause << ',' << gap.finding << ',' << finding.confidence;
+        << gap.end_ns - gap.start_ns;
+    write_cell(gap.cause, out);
+    out << ',' << gap.finding;
+    write_cell(finding.confidence, out);
     if (const Actor* culprit = culprit_of_gap(stories[i], finding)) {
       out << ',' << culprit->pid << ',' << culprit->tid;
       for (const auto* text :

@@ -3,6 +3,7 @@
 #include "analyzers/html/page_data.h"
 #include "analyzers/probe/probe_report.h"
 #include "analyzers/report/phrases.h"
+#include "analyzers/report/rank_phrases.h"
 #include "analyzers/words/quantities.h"
 
 namespace gapscope::html {
@@ -106,6 +107,7 @@ Value run_data(const Report& report, const std::string& label) {
           {"headline", headline_verdict(report)},
           {"warnings", shown_list(report.warnings)},
           {"tiles", tiles_of(report)},
+          {"ranks", shown_list(rank_lines(report, true), kMostRows)},
           {"busy", cost_data(report.span_ns() - report.idle_ns(), report)},
           {"rest", left_out > 0
                        ? Value{{"title", count_text(left_out, "smaller finding")}, {"cost", cost_data(rest, report)}}

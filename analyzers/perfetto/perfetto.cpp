@@ -44,6 +44,7 @@ class PerfettoExport {
     const auto stories = stories_by_gap(report);
     for (size_t i = 0; i < report.gaps.size(); ++i) {
       const ListedGap& gap = report.gaps[i];
+      if (!tracks.contains(gap.device)) continue;
       const Finding& finding = report.findings[gap.finding];
       const GapStory::Part* part = stories[i] != nullptr ? main_part_of(*stories[i]) : nullptr;
       const std::vector<Actor>& chain = part != nullptr ? part->chain : finding.chain;

@@ -33,6 +33,9 @@ const GapStory::Part* main_part_of(const GapStory& story) {
 std::vector<Handoff> handoffs_of(const GapStory& story) {
   const GapStory::Part* part = main_part_of(story);
   if (part == nullptr) return {};
+  // A launching thread that waited for nobody may have had several things to do first.
+  if (part->chain.size() == 1 && story.launched_ns > part->start_ns)
+    return {{&part->chain.front(), std::min(*story.launched_ns, story.gap.end_ns)}};
   std::vector<Handoff> handoffs;
   Ns latest = story.gap.end_ns;
   for (const Actor& actor : part->chain) {

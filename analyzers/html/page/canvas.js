@@ -48,13 +48,19 @@ class Drawing {
     const pen = this.canvas.getContext("2d");
     if (!pen || this.width === 0) return;
     const height = this.height();
-    this.canvas.width = Math.round(this.width * devicePixelRatio);
-    this.canvas.height = Math.round(height * devicePixelRatio);
-    this.canvas.style.height = `${height}px`;
+    const [columns, rows] = [this.width, height].map((length) => Math.round(length * devicePixelRatio));
+    if (this.canvas.width !== columns || this.canvas.height !== rows) {
+      this.canvas.width = columns;
+      this.canvas.height = rows;
+      this.canvas.style.height = `${height}px`;
+    }
+    pen.clearRect(0, 0, columns, rows);
+    pen.save();
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = `12px ${getComputedStyle(document.body).fontFamily}`;
     pen.textBaseline = "middle";
     this.paint(pen, this.width);
+    pen.restore();
   }
 
   /** @param {(x: number, y: number) => string} textAt */
@@ -107,7 +113,7 @@ function fillStretch(pen, x, start, end, { height, fill, label, ink = "ink" }) {
   const width = Math.min(x(end), right + 4) - from;
   if (width <= 0) return;
   pen.fillStyle = colour(fill);
-  if (width < 6) return pen.fillRect(from, 0, width, height);
+  if (width < 12) return pen.fillRect(from, 0, width < 3 ? width : width - 0.5, height);
   pen.beginPath();
   pen.roundRect(from, 0, width - 0.5, height, 3);
   pen.fill();

@@ -68,6 +68,7 @@ interface Run {
   headline: string;
   warnings: string[];
   tiles: { label: string; value: string; note: string }[];
+  ranks: string[];
   busy: Cost;
   rest: { title: string; cost: Cost } | null;
   findings: Finding[];

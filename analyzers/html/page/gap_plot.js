@@ -14,6 +14,16 @@ function stallsOf(gaps, finding) {
   return own.filter((gap) => gap.length * 5 >= reference);
 }
 
+/** The distance between stalls that most of the time lies in, which passes over those within a burst. @param {Gap[]} stalls */
+function beatOf(stalls) {
+  const distances = stalls
+    .slice(1)
+    .map((gap, i) => gap.start - stalls[i].start)
+    .sort((a, b) => b - a);
+  let left = distances.reduce((sum, distance) => sum + distance, 0) / 2;
+  return distances.find((distance) => (left -= distance) <= 0) ?? Infinity;
+}
+
 // Gap length over time, on a logarithmic scale, with the distances between a rhythm's stalls written in.
 class GapPlot {
   /**
@@ -21,6 +31,7 @@ class GapPlot {
    * @param {[number, number]} lengths the least and the most on the scale @param {(gap: Gap) => void} onPick
    */
   constructor(device, gaps, lengths, onPick) {
+    this.device = device;
     this.gaps = gaps;
     this.x = d3.scaleLinear().domain([device.start, device.end]);
     this.y = d3.scaleLog().domain([lengths[0] / 1.6, Math.max(lengths[1] * 1.2, lengths[0] * 10)]);
@@ -28,6 +39,10 @@ class GapPlot {
       (finding) => finding?.rhythmic && finding.open,
     );
     this.rhythms = rhythmic.slice(0, 2).map((finding) => stallsOf(gaps, finding));
+    // Hundreds of stalls would merge into a wall, so the plot of such a run shows a dozen around the timeline's view.
+    const beat = Math.min(...this.rhythms.map(beatOf));
+    this.isWindow = device.end - device.start > 40 * beat;
+    this.reach = this.isWindow ? 12 * beat : Infinity;
     this.mark = el("div", "view-mark");
     this.view = [device.start, device.end];
     this.drawing = new Drawing(
@@ -49,7 +64,7 @@ class GapPlot {
 
   /** @param {Gap} gap */
   hasStem(gap) {
-    return gap.length >= 1e6 || gap.length >= this.y.domain()[0] * 100;
+    return gap.length >= 1e6 || (Boolean(gap.finding?.open) && gap.length >= this.y.domain()[0] * 100);
   }
 
   /** The longest gap whose dot or stem is under the pointer. @param {number} x @param {number} y */
@@ -64,10 +79,22 @@ class GapPlot {
     return found;
   }
 
-  /** Shades the part that the timeline shows. @param {number[]} view */
+  /** Follows the timeline, in few and large steps. @param {number[]} view */
   showView(view) {
     this.view = view;
-    const [from, to] = view.map(this.x);
+    const { start, end } = this.device;
+    const [from, to] = this.x.domain();
+    let length = this.reach;
+    while (length < view[1] - view[0]) length *= 4;
+    length = Math.min(length, end - start);
+    if (Math.abs(to - from - length) <= 1 && view[0] >= from - 1 && view[1] <= to + 1) return this.markView();
+    const first = Math.max(start, Math.min((view[0] + view[1] - length) / 2, end - length));
+    this.x.domain([first, first + length]);
+    this.drawing.draw();
+  }
+
+  markView() {
+    const [from, to] = this.view.map(this.x);
     const [left, right] = this.x.range();
     this.mark.hidden = to - from > right - left - 1;
     this.mark.style.left = `${from}px`;
@@ -79,7 +106,9 @@ class GapPlot {
     const floor = this.drawing.height() - AXIS_HEIGHT;
     this.x.range([GUTTER, width]);
     this.y.range([floor, 12 + 18 * Math.max(1, this.rhythms.length)]);
-    this.showView(this.view);
+    this.markView();
+    const [start, end] = this.x.domain();
+    const gaps = gapsIn(this.gaps, start, end).filter((gap) => gap.start >= start);
     drawTimeAxis(pen, this.x, floor);
     const [least, most] = this.y.domain();
     pen.textAlign = "right";
@@ -89,14 +118,14 @@ class GapPlot {
       pen.fillStyle = colour("soft");
       pen.fillText(durationText(length), GUTTER - 10, this.y(length));
     }
-    const stems = this.gaps.filter((gap) => this.hasStem(gap));
-    pen.globalAlpha = this.gaps.length > 500 ? 0.4 : 0.9;
-    for (const gap of this.gaps) {
+    const stems = gaps.filter((gap) => this.hasStem(gap));
+    pen.globalAlpha = gaps.length > 500 ? 0.4 : 0.9;
+    for (const gap of gaps) {
       pen.fillStyle = colour(gap.tint);
       pen.fillRect(this.x(gap.start) - 1, this.y(gap.length) - 1, 2.5, 2.5);
     }
     const radius = stems.length > width / 8 ? 2 : 4.5;
-    for (const gap of stems) {
+    for (const gap of stems.length > width ? [] : stems) {
       pen.fillStyle = colour(gap.tint);
       pen.globalAlpha = radius > 2 ? 0.55 : 0.15;
       pen.fillRect(this.x(gap.start) - 0.75, this.y(gap.length), 1.5, floor - this.y(gap.length));
@@ -106,7 +135,13 @@ class GapPlot {
       pen.fill();
     }
     pen.globalAlpha = 1;
-    this.rhythms.forEach((stalls, row) => this.paintDistances(pen, stalls, 10 + 18 * row));
+    this.rhythms.forEach((stalls, row) =>
+      this.paintDistances(
+        pen,
+        stalls.filter((gap) => gap.start >= start && gap.start <= end),
+        10 + 18 * row,
+      ),
+    );
   }
 
   /** @param {Pen} pen @param {Gap[]} stalls @param {number} y */

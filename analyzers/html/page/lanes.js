@@ -66,7 +66,7 @@ function idleLane(device, gaps) {
 function drawKnown(pen, x, known, height) {
   const [start, end] = x.domain();
   pen.fillStyle = colour("line");
-  for (let pixel = GUTTER; pixel < x.range()[1]; pixel += 6) pen.fillRect(pixel, height / 2, 3, 1);
+  for (let pixel = GUTTER, right = x.range()[1]; pixel < right; pixel += 8) pen.fillRect(pixel, height / 2, 4, 1);
   for (const [from, to] of known) {
     if (to > start && from < end) fillStretch(pen, x, from, to, { height, fill: "well", label: "" });
   }
@@ -153,7 +153,8 @@ function threadLane(key, name, gaps, selected) {
     (rowIn(gap)?.activities ?? []).map((activity) => {
       const [from, to, state] = activity;
       const inGap = Math.min(to, gap.length) - Math.max(from, 0);
-      const guilty = gap.story?.handoffs[0]?.[0] === key && inGap * 4 >= gap.length;
+      const guilty =
+        (gap === selected || gap.finding?.open) && gap.story?.handoffs[0]?.[0] === key && inGap * 4 >= gap.length;
       const label = `${activityText(activity)} · ${durationText(to - from)}`;
       return {
         start: gap.start + from,
@@ -179,8 +180,10 @@ function threadLane(key, name, gaps, selected) {
     draw(pen, x) {
       drawKnown(pen, x, [], height);
       const [start, end] = x.domain();
+      const visible = (end - start) / x.range()[1] / 4;
       for (const stretch of stretches) {
-        if (stretch.end > start && stretch.start < end) fillStretch(pen, x, stretch.start, stretch.end, stretch);
+        if (stretch.end - stretch.start < visible || stretch.end < start || stretch.start > end) continue;
+        fillStretch(pen, x, stretch.start, stretch.end, stretch);
       }
     },
     tipAt: (time) => stretches.findLast((stretch) => stretch.start <= time && time < stretch.end)?.label ?? "",

@@ -181,13 +181,16 @@ class RunView {
     this.pictures.replaceChildren(
       panel(
         "Gap length over time",
-        [el("span", "soft small", about), this.devicePicker(device)],
+        [
+          el("span", "soft small", about, plot.isWindow && "; zoom the timeline out to see more of the run"),
+          this.devicePicker(device),
+        ],
         gaps.length > 0 && plot.drawing.element,
       ),
       panel(
         "Timeline",
         [
-          el("span", "soft small", "click a gap; drag to pan; scroll to zoom"),
+          el("span", "soft small", "click a gap; drag to pan; Ctrl and the wheel zoom"),
           el(
             "span",
             "end",
@@ -230,6 +233,7 @@ class RunView {
       ...warningViews(run.warnings),
       this.timeSpent("Where the time went"),
       columns(this.cards(true)),
+      run.ranks.length > 0 && panel("The ranks", [], el("div", "small", ...run.ranks.map((line) => el("p", "", line)))),
       this.pictures,
       columns(this.cards(false)),
       run.missing.length > 0 &&
