@@ -1,0 +1,1 @@
+gapscope_test(compare_tests gapscope_compare gapscope_pipeline)
