@@ -14,8 +14,11 @@
 namespace gapscope::kineto {
 namespace {
 
-// A piece and simdjson's index of it stay in the CPU's cache.
-constexpr size_t kBlockSize = 512 << 10;
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+constexpr size_t kBlockSize = 200;  // so that short inputs are cut into pieces too
+#else
+constexpr size_t kBlockSize = 512 << 10;  // a piece and simdjson's index of it stay in the CPU's cache
+#endif
 constexpr std::string_view kBlanks = " \t\r\n";
 
 constexpr int nesting_step(char c) { return c == '{' || c == '[' ? 1 : c == '}' || c == ']' ? -1 : 0; }

@@ -33,7 +33,7 @@ TEST_CASE("the README opens with the demo's real output") {
   CHECK_THAT(read_file(GAPSCOPE_SOURCE_DIR "/README.md"), Contains(result.out.substr(0, result.out.find("\n2. "))));
 }
 
-TEST_CASE("--gap tells one gap's story") {
+TEST_CASE("one gap's story is told thread by thread") {
   const Scratch scratch;
   const std::string trace = scratch.unpack(kDemo);
   CHECK_THAT(run_gapscope({"analyze", trace, "--gap", "2"}).out,
