@@ -26,7 +26,7 @@ function storyViews(gap) {
   const chain = chainView(story?.chain ?? finding?.chain ?? []);
   const note = story
     ? `Between ${story.before} and ${story.after}${launch}.`
-    : `The page keeps threads only for the longest gaps.${chain ? " This is the finding's usual chain." : ""}`;
+    : `The page holds no threads for this gap.${chain ? " This is the finding's usual chain." : ""}`;
   return [
     el("div", "", el("b", "", swatch(gap.tint), gapText(gap)), el("p", "soft small", note)),
     ...(chain ? [tinted(chain, gap.tint)] : []),
