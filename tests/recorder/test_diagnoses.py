@@ -122,8 +122,8 @@ class Java(CollectorChecks, RecordCase):
         self.assertEqual(self.run_plainly(["javac", "-d", ".", PROGRAMS / "Host.java"]).returncode, 0)
         for collector in ("Serial", "Parallel", "G1"):
             with self.subTest(collector):
-                self.assert_collections_found("JVM", ["java", "-XX:+IgnoreUnrecognizedVMOptions", f"-XX:+Use{collector}GC",
-                                                      "--enable-native-access=ALL-UNNAMED", "Host"])
+                options = ["-XX:+IgnoreUnrecognizedVMOptions", "--enable-native-access=ALL-UNNAMED"]
+                self.assert_collections_found("JVM", ["java", *options, f"-XX:+Use{collector}GC", "Host"])
 
 
 DOTNET = shutil.which("dotnet", path=f"{BUILD}/dotnet/lib/dotnet:{os.environ['PATH']}")
