@@ -91,8 +91,9 @@ constexpr Topic kCauses[] = {
      "computing in a stripped interpreter. Microseconds between launches are launch_bound.",
      "Queue the next GPU work before computing, so that the two overlap; or make that code faster, or move it to "
      "another thread."},
-    {"page_faults", "Memory management in the kernel",
-     "A thread was busy in the kernel: touching fresh pages, or mapping and unmapping memory. Each large malloc and "
+    {"page_faults", "Page faults and memory mapping",
+     "A thread was busy in the operating system: touching fresh pages, or mapping and unmapping memory. Each large "
+     "malloc and "
      "free in a loop does this.",
      "Time in mmap, munmap and their like, or time on the CPU with far fewer user-mode samples than its length calls "
      "for.",
@@ -195,7 +196,7 @@ constexpr Topic kCauses[] = {
      "The trace does not say. The report gives the best lead, and the command that records what is missing.",
      "No rule has the evidence that it needs.",
      "Any cause on the host looks like this in a trace without libc calls or scheduler events.",
-     "Record again with the command given under missing evidence."},
+     "Record again with the command at the end of the report."},
 };
 static_assert(std::size(kCauses) == static_cast<size_t>(Cause::kUnknown) + 1);
 

@@ -4,11 +4,12 @@
 #include <unistd.h>
 
 #include <cstring>
-#include <fstream>
+
 #include <iostream>
 #include <set>
 
 #include "analyzers/cli/output.h"
+#include "analyzers/json/content.h"
 #include "analyzers/json/report_json.h"
 #include "analyzers/ranks/merge.h"
 #include "analyzers/ranks/shares.h"
@@ -33,7 +34,9 @@ Files traces_in(const fs::path& folder) {
     const bool exported =
         file.extension() == ".nsys-rep" && entries.contains(fs::path(file).replace_extension(".sqlite"));
     const bool hidden = file.filename().string().starts_with('.');
-    if (!exported && !hidden && fs::is_regular_file(file, error) && may_be_trace(file)) files.push_back(file);
+    if (exported || hidden || !fs::is_regular_file(file, error) || !may_be_trace(file)) continue;
+    if (const Content content = content_of(file); content != Content::kProbe && content != Content::kComparison)
+      files.push_back(file);
   }
   if (files.empty()) throw FileError(folder, "is a folder with no traces or reports in it");
   // rank2 comes before rank10.
@@ -76,13 +79,7 @@ Files files_named(const std::vector<std::string>& operands) {
   return files;
 }
 
-bool is_saved_report(const fs::path& file) {
-  std::error_code missing;
-  if (!fs::is_regular_file(file, missing)) return false;
-  std::string head(256, '\0');
-  std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head));
-  return head.find("\"schema\"") < head.find("\"verdict\"") && head.find("\"verdict\"") != std::string::npos;
-}
+bool is_saved_report(const fs::path& file) { return content_of(file) == Content::kReport; }
 
 Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsigned jobs) {
   const std::vector<std::string> names = names_of(files);

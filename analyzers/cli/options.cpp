@@ -25,7 +25,9 @@ bool CommandOptions::parse(const Arguments& arguments) {
     po::store(parsed, values_);
     po::notify(values_);
   } catch (const po::error& error) {
-    fail(error.what());
+    const bool lacks_separator =
+        usage_.find(" -- ") != std::string::npos && std::count(arguments.begin(), arguments.end(), "--") == 0;
+    fail(error.what() + std::string(lacks_separator ? "; put -- before the program and its own options" : ""));
   }
   if (!has("help")) return true;
   std::cout << "Usage: gapscope " << command_ << " " << usage_ << "\n\n"

@@ -7,6 +7,8 @@
 #include <fstream>
 #include <iostream>
 
+#include "analyzers/json/content.h"
+#include "collectors/load/load.h"
 #include "collectors/support/error.h"
 
 namespace gapscope {
@@ -16,6 +18,12 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void cannot_write(const fs::path& file) {
   throw FileError(file, std::string("cannot be written: ") + std::strerror(errno));
+}
+
+bool holds_a_trace(const fs::path& file) {
+  if (!fs::is_regular_file(file) || access(file.c_str(), R_OK) != 0) return false;
+  const Content content = content_of(file);
+  return content == Content::kTrace || (content == Content::kNotJson && may_be_trace(file) && fs::file_size(file) > 16);
 }
 
 // Devices and pipes cannot be replaced by renaming.
@@ -31,6 +39,8 @@ Output::Output(const std::optional<std::string>& file, const std::vector<std::st
     if (fs::equivalent(file_, input, missing)) throw FileError(file_, "is also an input; name another output file");
   }
   if (file_.empty() || fs::is_directory(file_)) throw FileError(file_, "is not a file's name");
+  if (holds_a_trace(file_))
+    throw FileError(file_, "holds a trace, which a report would destroy; name another output file");
   if (!written_in_place(file_) && access(fs::absolute(file_).parent_path().c_str(), W_OK) != 0) cannot_write(file_);
 }
 

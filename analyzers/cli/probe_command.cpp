@@ -1,6 +1,7 @@
 #include "analyzers/cli/commands.h"
 #include "analyzers/cli/options.h"
 #include "analyzers/cli/output.h"
+#include "analyzers/cli/report_formats.h"
 #include "analyzers/probe/probe_report.h"
 #include "collectors/support/error.h"
 
@@ -11,9 +12,9 @@ int run_probe(const Arguments& arguments) {
                          "Reports this machine's facts, and measures the latencies and bandwidths that decide how\n"
                          "well its GPU can be fed. It takes a few seconds. With no GPU it gives the host's half.",
                          "  gapscope probe\n"
-                         "  gapscope probe --folder /data --format json -o probe.json\n"
+                         "  gapscope probe --folder /data -o probe.json\n"
                          "  gapscope analyze run.nsys-rep --machine probe.json");
-  options.add()("format", value_named("FORMAT"), "text (the default) or json");
+  options.add()("format", value_named("FORMAT"), "text or json; by default text, or as -o's ending says");
   options.add()("output,o", value_named("FILE"), "write to this file");
   options.add()("folder", value_named("DIR")->default_value("."),
                 "describe and measure the disk that holds this folder");
@@ -22,7 +23,7 @@ int run_probe(const Arguments& arguments) {
   if (!options.parse(arguments)) return 0;
   if (!options.operands().empty())
     options.fail("probe takes no operand, but was given '" + options.operands()[0] + "'");
-  const std::string format = options.get<std::string>("format").value_or("text");
+  const std::string format = format_asked_for(options);
   if (format != "text" && format != "json") options.fail("--format takes text or json, not '" + format + "'");
 
   machine::ProbeSettings settings{.folder = options.get<std::string>("folder").value(),

@@ -30,14 +30,4 @@ void write_comparison_json(const Comparison& comparison, std::ostream& out) {
   out << json::text_of(json::encode(comparison), 1) << '\n';
 }
 
-std::set<std::string> outer_json_keys(const std::string& text) {
-  std::set<std::string> keys;
-  const auto note_key = [&](int depth, json::Value::parse_event_t event, json::Value& parsed) {
-    if (depth == 1 && event == json::Value::parse_event_t::key) keys.insert(parsed.get<std::string>());
-    return depth == 0;
-  };
-  std::ignore = json::Value::parse(text, note_key, false);
-  return keys;
-}
-
 }  // namespace gapscope

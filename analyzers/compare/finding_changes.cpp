@@ -34,7 +34,7 @@ std::string status_of(const FindingChange& change, bool was_fault, bool is_fault
   const double delta = change.run_ns - change.base_ns;
   const bool moved = std::abs(delta) > std::max(noise, 0.1 * std::max(change.base_ns, change.run_ns));
   if (!is_fault && (change.run_ns <= kTrace * change.base_ns || (moved && delta < 0))) return "gone";
-  if (!was_fault && (change.base_ns <= kTrace * change.run_ns || (moved && delta > 0))) return "new";
+  if (!was_fault && change.base_ns <= kTrace * change.run_ns) return "new";
   return !moved ? "unchanged" : delta < 0 ? "smaller" : "larger";
 }
 
@@ -94,6 +94,8 @@ void add_observation_changes(const Side& base, const Side& run, std::vector<Find
 std::vector<FindingChange> finding_changes(const Side& base, const Side& run) {
   std::vector<FindingChange> changes;
   add_cause_changes(base, run, changes);
+  // What lies before the first whole step costs a step nothing.
+  std::erase_if(changes, [](const FindingChange& change) { return change.base_ns == 0 && change.run_ns == 0; });
   std::stable_sort(changes.begin(), changes.end(), [](const FindingChange& a, const FindingChange& b) {
     return std::abs(a.run_ns - a.base_ns) > std::abs(b.run_ns - b.base_ns);
   });

@@ -44,7 +44,8 @@ std::string detail_of(const Key& key, const StepCost::Part& base, const StepCost
   if (!is_named_work(key) || base.count + run.count <= 0) return "";
   // A tiny copy costs next to nothing on the GPU; the call is where its time goes.
   if (key.first == "tiny_copy" && std::max(base.one.call_ns, run.one.call_ns) > 0) {
-    return times_each(base, run, [](const Part& part) { return duration_text(part.one.call_ns); }) + " a call";
+    return times_each(base, run, [](const Part& part) { return duration_text(part.one.call_ns); }) +
+           " a call on the host";
   }
   if (key.first == "copy" && std::max(base.one.size, run.one.size) > 0) {
     return times_each(base, run, [](const Part& part) {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <set>
 
-#include "analyzers/compare/comparison_json.h"
+#include "analyzers/json/content.h"
 #include "analyzers/json/report_json.h"
 #include "analyzers/probe/probe_report.h"
 #include "collectors/support/error.h"
@@ -14,22 +14,6 @@ namespace gapscope {
 namespace {
 
 namespace fs = std::filesystem;
-
-enum class Content { kOther, kReport, kProbe, kComparison };
-
-// From the first keys alone, since a trace in JSON may have gigabytes.
-Content content_of(const fs::path& file) {
-  std::error_code unreadable;
-  if (!fs::is_regular_file(file, unreadable)) return Content::kOther;
-  std::string head(1 << 16, '\0');
-  head.resize(std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head)).gcount());
-  const std::set<std::string> keys = outer_json_keys(head);
-  if (keys.contains("traceEvents")) return Content::kOther;
-  if (keys.contains("runs") || keys.contains("candidates")) return Content::kComparison;
-  if (keys.contains("verdict") || keys.contains("devices") || keys.contains("findings")) return Content::kReport;
-  if (keys.contains("kind") && keys.contains("machine")) return Content::kProbe;
-  return keys.contains("schema") ? Content::kReport : Content::kOther;
-}
 
 void add_report(Run& run, const std::string& name, Report report) {
   run.facts.insert(report.machine.begin(), report.machine.end());

@@ -83,7 +83,7 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
   }
   if (tally.main_basis() == Basis::kThinnedTrace)
     return "Analyse the trace as the profiler wrote it, before any filter.";
-  if (tally.main_basis() == Basis::kInsideGraph) return "Record again with the command given under missing evidence.";
+  if (tally.main_basis() == Basis::kInsideGraph) return "Record again with the command at the end of the report.";
   if (!finding.culprit) return std::nullopt;
   if (is_set_up(tally, finding)) {
     return "So few and so slow, these calls look like a context or a library being set up on first use. Run one step "

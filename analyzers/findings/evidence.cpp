@@ -84,7 +84,7 @@ std::string samples_sentence(const IndexedTrace& index, const Tally& tally, cons
     }
   }
   if (tally.main_basis() == Basis::kFewSamples) {
-    return fmt::format("{} is on the CPU but has {} where {:.0f} are due, so it is in the kernel.", thread,
+    return fmt::format("{} is on the CPU but has {} where {:.0f} are due, so it is in the operating system.", thread,
                        count_text(total, "user-mode sample"), expected);
   }
   const auto [place, count] = heaviest(places);

@@ -100,7 +100,9 @@ void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, Wi
 std::vector<MissingEvidence> missing_evidence_for(const Trace& trace, const std::vector<Tally>& tallies,
                                                   const Report& report) {
   WishList wishes(trace);
-  if (report.devices.empty()) {
+  // Where our recorder saw no GPU work, its warnings say why, and nsys would see none either.
+  if (report.devices.empty() &&
+      (!trace.source.starts_with("gapscope") || trace.how_to_record.contains(Evidence::kCudaCalls))) {
     const auto how = trace.how_to_record.find(Evidence::kCudaCalls);
     wishes.add("GPU work",
                how != trace.how_to_record.end() ? how->second : "nsys profile --trace=cuda,nvtx,osrt YOUR_PROGRAM");

@@ -103,6 +103,8 @@ std::optional<Observation> find_spin_wait(const Trace& trace, const Names& names
   observation.fix = reason.fix;
   if (each < kLongWait) {
     observation.fix += " With waits this short, keep a step queued ahead, or waking up will leave gaps.";
+  } else {
+    observation.fix += " Each wait then ends up to half a millisecond late, unless the next step is already queued.";
   }
   observation.figures = {{"cpu_ns", cpu},
                          {"core_share", share_of(cpu, elapsed)},

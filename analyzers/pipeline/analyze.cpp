@@ -82,13 +82,37 @@ std::optional<std::string> missing_kernels_warning(const Trace& trace, const Nam
       count_text(launches, "kernel launch"));
 }
 
-Report report_head(const Trace& trace, const Names& names) {
+std::optional<std::string> cut_gaps_warning(const std::vector<DeviceGaps>& devices) {
+  int64_t cut = 0;
+  for (const DeviceGaps& device : devices) {
+    for (const Gap& gap : device.gaps) {
+      if (gap.length() < kMs || !device.device->summaries.empty()) continue;
+      const Ns whole = device.device->work[gap.next].start - device.device->work[gap.previous].end;
+      cut += whole - gap.length() >= whole / 10 ? 1 : 0;
+    }
+  }
+  if (cut == 0) return std::nullopt;
+  return fmt::format(
+      "The part asked for cuts through {}. Only the time inside it counts, so the stalls are longer than shown.",
+      count_text(cut, "gap"));
+}
+
+// With the kernels missing, every gap may have been full of them.
+void doubt_all_findings(const std::string& why, Report& report) {
+  report.warnings.push_back(why);
+  for (Finding& finding : report.findings) {
+    finding.confidence = name_of(Confidence::kLow);
+    finding.expected_gain.reset();
+  }
+}
+
+Report report_head(const Trace& trace) {
   Report report;
   report.source = trace.source;
   report.machine = trace.machine;
   report.origin_ns = std::to_string(trace.origin);
   report.warnings = trace.warnings;
-  if (const auto warning = missing_kernels_warning(trace, names)) report.warnings.push_back(*warning);
+
   return report;
 }
 
@@ -103,7 +127,7 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   const IndexedTrace& index = *indexed;
 
   // What runs side by side below writes to different variables.
-  Report report = report_head(trace, names);
+  Report report = report_head(trace);
   std::vector<Tally> tallies;
   std::vector<Steps> steps(devices.size());
   parallel_do(options.jobs, {[&] { tallies = regroup(index, tally_gaps(index, devices, options.jobs)); },
@@ -123,6 +147,8 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
     }
   });
   report.verdict = verdict_of(report);
+  if (const auto warning = missing_kernels_warning(trace, names)) doubt_all_findings(*warning, report);
+  if (const auto warning = cut_gaps_warning(devices)) report.warnings.push_back(*warning);
   report.missing_evidence = missing_evidence_for(trace, tallies, report);
   add_collectives(trace, devices, tallies, report);
   compare_own_devices(report, options.jobs);

@@ -68,6 +68,7 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
     const Finding* largest = nullptr;
     Ns lost = 0;
     int64_t gaps = 0;
+    bool normal = true;
     std::map<const Report*, Ns> by_rank;
   };
   std::map<std::string, Sum> sums;
@@ -78,6 +79,7 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
         sum.largest = &finding, sum.report = &report;
       sum.lost += finding.lost_ns;
       sum.gaps += finding.gap_count;
+      sum.normal = sum.normal && finding.normal;
       sum.by_rank[&report] += finding.lost_ns;
     }
   }
@@ -94,7 +96,7 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
     }
     finding.lost_ns = sum.lost;
     finding.gap_count = sum.gaps;
-    finding.normal = finding.normal && sum.lost < span / 50;
+    finding.normal = sum.normal;
     if (finding.expected_gain) finding.expected_gain = share_of(sum.lost, span - sum.lost);
   }
   std::stable_sort(merged.findings.begin(), merged.findings.end(),

@@ -150,7 +150,7 @@ std::optional<Observation> find_straggler(const Job& job, const Lateness& latene
   observation.headline = matters;
   observation.cost_ns = totals.waited;
   observation.evidence.push_back(
-      one_rank ? fmt::format("It is {} {}, which is behind {} of them and {} of the waiting.",
+      one_rank ? fmt::format("It is {} {}, which is late for {} of them and causes {} of the waiting.",
                              totals.by_member.size() == 1 ? "always" : "nearly always", member.label,
                              number_text(totals.turns.at(worst)), percent_text(share_of(caused, totals.waited)))
                : turns_sentence(job, totals));

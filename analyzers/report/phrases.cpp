@@ -20,7 +20,7 @@ std::string cadence_text(const Cadence& cadence) {
   if (cadence.tick_ns) return fmt::format("each ending on the scheduler's {} tick", duration_text(*cadence.tick_ns, 2));
   const std::string period = cadence.period_ns ? "every " + duration_text(*cadence.period_ns, 4) : "";
   const int64_t count = cadence.every_steps.value_or(0);
-  const std::string steps = count == 1 ? "once a step" : "every " + count_text(count, "step");
+  std::string steps = count == 1 ? "once a step" : "every " + count_text(count, "step");
   if (count == 1) return steps;
   if (cadence.driver == "clock") return period + ", following the clock and not the step count";
   if (cadence.driver == "count") return steps + ", following the step count and not the clock";
@@ -56,13 +56,15 @@ std::string headline_verdict(const Report& report) {
   for (const Finding& finding : report.findings) {
     if (is_worth_detail(finding, report)) faults.push_back(&finding);
   }
-  if (faults.empty()) return "No stalls: it is all the small costs of launching and waiting.";
+  if (faults.empty()) return "That is over the 2% that counts as healthy, but it is all small, ordinary costs.";
   const auto most = [&](Ns lost) { return lost * 2 > report.idle_ns(); };
   if (faults[0]->cause == "unknown")
     return "The trace does not show the main cause; the last lines say what to record.";
   if (faults[0]->cause == "missing_records" && most(faults[0]->lost_ns))
     return "Most of it may not be real: work is missing from the trace.";
-  if (faults[0]->cause == "input_wait" && most(faults[0]->lost_ns)) return "Most of it is real: no input had arrived.";
+  if (faults[0]->cause == "input_wait" && most(faults[0]->lost_ns))
+    return "Most of it is real idle time: the GPU had no input to work on.";
+  if (faults[0]->confidence == "low") return "The evidence is thin, so take the causes below as leads.";
   const bool second_matters = faults.size() > 1 && faults[1]->lost_ns * 4 >= faults[0]->lost_ns;
   if (!second_matters) return most(faults[0]->lost_ns) ? "One cause accounts for most of it." : "One cause stands out.";
   return most(faults[0]->lost_ns + faults[1]->lost_ns) ? "Two causes account for most of it."
@@ -82,6 +84,9 @@ std::string rhythm_text(const Finding& finding) {
   if (bursts) text += fmt::format(" ({} in all)", count_text(stalls.gap_count, "gap"));
   if (stalls.count == 1) {
     text += " of " + duration_text(stalls.worst_ns);
+  } else if (stalls.count < 100 && stalls.worst_ns > 8 * stalls.median_ns) {
+    text += fmt::format(" of very different sizes (median {}, worst {})", duration_text(stalls.median_ns, 2),
+                        duration_text(stalls.worst_ns, 2));
   } else {
     const std::string p99 = stalls.count >= 100 ? "p99 " + duration_text(stalls.p99_ns, 2) + ", " : "";
     text += fmt::format(" of about {} ({}worst {})", duration_text(stalls.median_ns, 2), p99,
@@ -93,7 +98,7 @@ std::string rhythm_text(const Finding& finding) {
     text += ", with no steady rhythm";
   }
   if (const int64_t rest = finding.gap_count - stalls.gap_count; rest > 0) {
-    text += fmt::format("; and {}", count_text(rest, "shorter gap"));
+    text += fmt::format("; and {}", count_text(rest, "other gap"));
   }
   return text;
 }

@@ -1,6 +1,6 @@
 #include "collectors/recording/gpu_side.h"
 
-#include "collectors/recording/binary.h"
+#include "collectors/model/kernel_names.h"
 
 namespace gapscope::recording {
 namespace {
@@ -55,7 +55,7 @@ StringId GpuSide::name_of(const rec::Work& work) {
   const auto text = texts_.find(work.name);
   if (text == texts_.end()) return builder_.intern(shape_of(work).name);
   Name& name = text->second;
-  if (name.shown == StringId::kEmpty) name.shown = builder_.intern(demangled(name.raw));
+  if (name.shown == StringId::kEmpty) name.shown = builder_.intern(short_kernel_name(name.raw));
   return name.shown;
 }
 

@@ -78,7 +78,8 @@ class Writer {
   void end(int64_t time) {
     drain();
     if (!saw_libc_) {
-      take(rec::Note{{}, "Calls to libc are not recorded: the program is linked statically, or is set-uid."});
+      take(rec::Note{
+          {}, "Calls to libc are not recorded: the program did not start, is linked statically, or is set-uid."});
     }
     if (flight_) flight_->finish();
     file_.add(rec::Finish{{0, 0, time, time}});

@@ -98,6 +98,7 @@ TEST_CASE("a scope cuts gaps, and keeps their causes") {
   const Report window = analyze(trace, {.scope = {.window = {15 * kMs, 20 * kMs}}});
   CHECK(window.span_ns() == 5 * kMs);
   CHECK(lost_to(window, "file_io") == 5 * kMs);
+  CHECK_THAT(window.warnings.at(0), Catch::Contains("cuts through 1 gap"));
   CHECK(analyze(trace, {.scope = {.range = "phase"}}).span_ns() == 20 * kMs);
   CHECK_THROWS_WITH(analyze(trace, {.scope = {.range = "other"}}), Catch::Contains("it has 'phase'"));
   CHECK_THROWS_WITH(analyze(trace, {.scope = {.device = 3}}), Catch::Contains("device 3"));
@@ -114,6 +115,16 @@ TEST_CASE("what a flight recorder kept only as totals is not idle time") {
   const Report report = analysed(stage);
   CHECK(report.idle_ns() == 0);
   CHECK(report.devices[0].summarised_idle_ns == resumed - left_out - 900 * kMs);
+}
+
+TEST_CASE("launches with no kernels at all leave every finding in doubt") {
+  Stage stage;
+  stage.main.launch(kMs, "cudaMemcpyAsync").kind = WorkKind::kCopy;
+  stage.main.cuda("cudaLaunchKernel", kStall).launch(kMs, "cudaMemcpyAsync").kind = WorkKind::kCopy;
+  const Report report = analysed(stage);
+  CHECK_THAT(report.warnings.at(0), Catch::Contains("no kernels"));
+  CHECK(report.findings[0].confidence == "low");
+  CHECK_FALSE(report.findings[0].expected_gain);
 }
 
 TEST_CASE("healthy means under 2% idle and no gap of 10 ms") {

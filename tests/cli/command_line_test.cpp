@@ -62,6 +62,7 @@ TEST_CASE("bad usage says what is wrong") {
   check_refusal(run_gapscope({"analyze", "x", "--from", "5"}), "with its unit");
   check_refusal(run_gapscope({"analyze", "x", "--from", "2s", "--to", "1s"}), "before --to");
   check_refusal(run_gapscope({"analyze", "x", "--format", "pdf"}), "--format takes");
+  check_refusal(run_gapscope({"record", "sh", "-c", "true"}), "put -- before");
   check_refusal(run_gapscope({"explain", "gc"}), "did you mean gc_pause?");
 }
 
@@ -71,6 +72,11 @@ TEST_CASE("output goes to a file by its ending, and never over the input") {
   CHECK(run_gapscope({"analyze", trace, "-o", scratch.path("report.json")}).out.empty());
   CHECK_THAT(read_file(scratch.path("report.json")), Contains(R"("schema": 1)"));
   check_refusal(run_gapscope({"analyze", trace, "-o", trace}), "is also an input");
+  for (const std::string& other : {read_file(trace), std::string(R"({"schemaVersion": 1, "traceEvents": []})")}) {
+    check_refusal(run_gapscope({"analyze", trace, "-o", scratch.write("other", other)}), "holds a trace");
+    CHECK((read_file(scratch.path("other")) == other));
+  }
+  CHECK(run_gapscope({"analyze", trace, "-o", scratch.path("report.json")}).exit_code == 0);
   check_refusal(run_gapscope({"analyze", trace, "-o", scratch.path("no/folder.txt")}), "cannot be written");
   check_refusal(run_gapscope({"analyze", trace, "-o", "/dev/full"}), "No space");
 }
