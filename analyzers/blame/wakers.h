@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "analyzers/blame/pauses.h"
+#include "analyzers/blame/signs.h"
 #include "analyzers/blame/slice.h"
 
 namespace gapscope {
@@ -38,13 +38,6 @@ class Wakers {
   ThreadId finisher(int64_t pid, const Interval& delay, ThreadId except) const;
 
  private:
-  // The best sign that one thread let another go at a given moment.
-  struct Sign {
-    double strength = 0;
-    Ns time = 0;
-    bool is_signal = false;
-  };
-
   // What one other thread did over a thread's waits of one kind.
   struct Score {
     int active = 0;  // it ran at all: members of a pool, and threads made for one job, see only some of the waits
@@ -56,7 +49,11 @@ class Wakers {
     std::vector<Score> by_thread;
   };
 
-  Sign sign_of(ThreadId other, Syscall kind, Ns resume, Ns length) const;
+  Sign sign_of(ThreadId other, Syscall kind, Ns resume, Ns length) const {
+    return best_sign(trace_, names_, pauses_, other, {kind, resume, length});
+  }
+  // How likely it is that `other` ended the wait, as a score to compare threads by; 0 if it cannot be believed.
+  std::pair<double, Confidence> weigh(const Wait& wait, ThreadId other, const Sign& sign, const Record& record) const;
   Syscall kind_of(const Wait& wait) const { return wait.call != nullptr ? names_[*wait.call] : Syscall::kSemaphore; }
   std::vector<Interval> similar_waits(const Wait& wait) const;
   const Record& record_of(const Wait& wait) const;

@@ -24,6 +24,21 @@ std::optional<Language> language_in(const Trace& trace, StackId stack) {
   return std::nullopt;
 }
 
+std::optional<Language> language_in(const Trace& trace, const Thread& thread) {
+  for (size_t i = 0; i < kStacksRead; ++i) {
+    if (i < thread.ranges.size() && thread.ranges[i].kind != RangeKind::kAnnotation) return Language::kPython;
+    for (const StackId stack : {i < thread.os_calls.size() ? thread.os_calls[i].stack : StackId::kNone,
+                                i < thread.samples.size() ? thread.samples[i].stack : StackId::kNone}) {
+      if (const auto language = language_in(trace, stack)) return language;
+    }
+  }
+  const std::string& name = trace[thread.name];
+  if (name.starts_with("python") || name.starts_with("pt_")) return Language::kPython;
+  if (name == "VM Thread") return Language::kJava;
+  if (name.starts_with(".NET")) return Language::kDotNet;
+  return std::nullopt;
+}
+
 std::string collector_fix(Language language) {
   switch (language) {
     case Language::kPython:
@@ -77,6 +92,28 @@ bool is_set_up(const Tally& tally, const Finding& finding) {
   return in_driver && stalls.count <= 3 && stalls.worst_ns >= 100 * kMs && stalls.worst_ns * 2 > finding.lost_ns;
 }
 
+std::string file_fix(const Actor& culprit, bool python) {
+  if (culprit.path.empty() && (culprit.call.starts_with("put") || culprit.call.ends_with("printf"))) {
+    return "This is printing. Print less in the loop, and end lines with '\\n', since std::endl flushes each one.";
+  }
+  if (classify_syscall(culprit.call) == Syscall::kRead) {
+    return "Read ahead on another thread, so that the data is in memory when its step begins.";
+  }
+  return python ? "Copy what is to be saved to host memory, and write it from a background thread or process."
+                : "Hand the data to a background thread, and let that thread write, sync and close the file.";
+}
+
+std::optional<std::string> allocation_fix(const Actor& culprit, bool python) {
+  if (culprit.call.ends_with("Async")) {
+    return "Raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps its memory across synchronisations.";
+  }
+  if (culprit.call.find("Host") != std::string::npos)
+    return "Allocate pinned buffers once, before the loop, and reuse them.";
+  if (!python) return std::nullopt;
+  return "Let the framework's allocator keep its memory: warm up first, keep shapes steady, and do not call "
+         "empty_cache() in the loop.";
+}
+
 std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally, const Finding& finding) {
   if (tally.cause == Cause::kLaunchLatency && !finding.normal) {
     return "Make the pieces of work fewer and longer: batch them, fuse the kernels, or put them in a CUDA graph.";
@@ -86,23 +123,15 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
   if (tally.main_basis() == Basis::kInsideGraph) return "Record again with the command at the end of the report.";
   if (!finding.culprit) return std::nullopt;
   if (is_set_up(tally, finding)) {
-    return "So few and so slow, these calls look like a context or a library being set up on first use. Run one step "
-           "as "
-           "a warm-up before the part that you time, or leave it out with --from.";
+    return "So few and so slow, these calls look like a context or a library being set up on first use. Run one "
+           "step as a warm-up before the part that you time, or leave it out with --from.";
   }
   if (auto fix = holder_fix(finding, tally.cause)) return fix;
   const Actor& culprit = *finding.culprit;
   const std::string general(topic_of(tally.cause).fix);
   const auto python = [&] { return language_of(trace, finding.chain.front().pid) == Language::kPython; };
   switch (tally.cause) {
-    case Cause::kFileIo:
-      if (culprit.path.empty() && (culprit.call.starts_with("put") || culprit.call.ends_with("printf"))) {
-        return "This is printing. Print less in the loop, and end lines with '\\n', since std::endl flushes each one.";
-      }
-      if (classify_syscall(culprit.call) == Syscall::kRead)
-        return "Read ahead on another thread, so that the data is in memory when its step begins.";
-      return python() ? "Copy what is to be saved to host memory, and write it from a background thread or process."
-                      : "Hand the data to a background thread, and let that thread write, sync and close the file.";
+    case Cause::kFileIo: return file_fix(culprit, python());
     case Cause::kGcPause: return collector_fix(language_of(trace, culprit.pid));
     case Cause::kHostCompute:
       if (!python() || finding.stalls.median_ns < 10 * kMs || !culprit.function.empty() ||
@@ -114,14 +143,7 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
       if (!python()) break;
       return "If this is a DataLoader, raise num_workers and prefetch_factor, or make each sample cheaper to load. If "
              "data arrives at its own pace, nothing is wrong.";
-    case Cause::kCudaAlloc:
-      if (culprit.call.ends_with("Async"))
-        return "Raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps its memory across synchronisations.";
-      if (culprit.call.find("Host") != std::string::npos)
-        return "Allocate pinned buffers once, before the loop, and reuse them.";
-      if (!python()) break;
-      return "Let the framework's allocator keep its memory: warm up first, keep shapes steady, and do not call "
-             "empty_cache() in the loop.";
+    case Cause::kCudaAlloc: return allocation_fix(culprit, python());
     case Cause::kSyncRoundtrip:
       if (!sleeps_in_sync(trace, tally)) break;
       return general +
@@ -155,18 +177,7 @@ bool queue_would_hide(const Tally& tally, const Finding& finding) {
 
 Language language_of(const Trace& trace, int64_t pid) {
   for (const Thread& thread : trace.threads) {
-    if (thread.pid != pid) continue;
-    for (size_t i = 0; i < kStacksRead; ++i) {
-      if (i < thread.ranges.size() && thread.ranges[i].kind != RangeKind::kAnnotation) return Language::kPython;
-      for (const StackId stack : {i < thread.os_calls.size() ? thread.os_calls[i].stack : StackId::kNone,
-                                  i < thread.samples.size() ? thread.samples[i].stack : StackId::kNone}) {
-        if (const auto language = language_in(trace, stack)) return *language;
-      }
-    }
-    const std::string& name = trace[thread.name];
-    if (name.starts_with("python") || name.starts_with("pt_")) return Language::kPython;
-    if (name == "VM Thread") return Language::kJava;
-    if (name.starts_with(".NET")) return Language::kDotNet;
+    if (const auto language = thread.pid == pid ? language_in(trace, thread) : std::nullopt) return *language;
   }
   return Language::kNative;
 }

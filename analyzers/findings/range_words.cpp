@@ -110,6 +110,21 @@ std::optional<std::string> fix_for_operator(Cause cause, std::string_view name) 
       name);
 }
 
+// For a finding that rests on ranges alone.
+void word_range_evidence(Cause cause, Finding& finding) {
+  const Actor& culprit = *finding.culprit;
+  std::string& why = finding.evidence.front();
+  if (culprit.call.empty()) {
+    why = fmt::format("During the gaps {} is in {}.", thread_text(culprit),
+                      culprit.function.empty() ? "many short operators" : "the Python code of " + culprit.function);
+  }
+  if (cause == Cause::kGilWait) why += " The launching thread stands still meanwhile, outside any operator.";
+  if (finding.confidence == "low") why += " Only that range's name suggests the cause.";
+  if (finding.chain.size() > 1 && classify_range(finding.chain[0].call) == Task::kThreadWait) {
+    why += " It finishes just as the launching thread's wait ends.";
+  }
+}
+
 }  // namespace
 
 void add_what_ranges_say(const IndexedTrace& index, const Tally& tally, Finding& finding) {
@@ -131,18 +146,7 @@ void add_what_ranges_say(const IndexedTrace& index, const Tally& tally, Finding&
     finding.evidence.front() += fmt::format(" It is inside the range '{}'.", trace[where.annotation]);
   }
 
-  if (tally.main_basis() == Basis::kRange) {
-    std::string& why = finding.evidence.front();
-    if (culprit.call.empty()) {
-      why = fmt::format("During the gaps {} is in {}.", thread_text(culprit),
-                        culprit.function.empty() ? "many short operators" : "the Python code of " + culprit.function);
-    }
-    if (tally.cause == Cause::kGilWait) why += " The launching thread stands still meanwhile, outside any operator.";
-    if (finding.confidence == "low") why += " Only that range's name suggests the cause.";
-    if (finding.chain.size() > 1 && classify_range(finding.chain[0].call) == Task::kThreadWait) {
-      why += " It finishes just as the launching thread's wait ends.";
-    }
-  }
+  if (tally.main_basis() == Basis::kRange) word_range_evidence(tally.cause, finding);
   const Task task = std::max(where.task, classify_range(culprit.call));
   const bool by_operator = !called.empty() || (tally.cause == Cause::kLaunchBound &&
                                                index.ranges.has(tally.main_thread(), RangeKind::kOperator));

@@ -14,7 +14,7 @@ struct TallyKey {
   int64_t owner = 0;  // the culprit thread; or the process, for causes that no one thread owns
   Basis lead = {};    // unknown causes are told apart by their lead
 
-  auto operator<=>(const TallyKey&) const = default;
+  auto operator<=>(const TallyKey&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads <=>
 };
 
 TallyKey key_of(const Trace& trace, const Slice& slice);

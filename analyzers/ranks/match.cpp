@@ -41,7 +41,8 @@ std::vector<Member> members_of(std::span<const Report> reports) {
     for (const DeviceSummary& device : report.devices) {
       std::string label = report.rank ? fmt::format("rank {}", *report.rank) : report.trace;
       if (report.devices.size() > 1) {
-        label = fmt::format("device {}{}", device.id, reports.size() > 1 ? " of " + label : "");
+        label =
+            reports.size() > 1 ? fmt::format("device {} of {}", device.id, label) : fmt::format("device {}", device.id);
       }
       Member& member = members.emplace_back(Member{&report, &device, label});
       for (const CollectiveSeries& series : report.collectives) {

@@ -96,7 +96,7 @@ TEST_CASE("a failed export says what to run, and leaves nothing in the cache") {
   const Scratch scratch;
   const std::string report = scratch.write("run.nsys-rep", "NVIDIA Tegra Profiler Report 1.");
   const auto with_nsys_saying = [&](const std::string& words) {
-    const std::string nsys = script(scratch, "nsys", "echo partial > \"$5\"; echo \"" + words + "\" >&2; exit 1");
+    const std::string nsys = script(scratch, "nsys", R"(echo partial > "$5"; echo ")" + words + "\" >&2; exit 1");
     return run_gapscope({"analyze", report, "--nsys", nsys}, {"XDG_CACHE_HOME=" + scratch.path("cache")});
   };
   check_refusal(with_nsys_saying("Can't parse message of type"), "newer Nsight Systems");
