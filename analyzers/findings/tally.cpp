@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "collectors/support/large_arrays.h"
 #include "collectors/support/parallel.h"
 #include "collectors/support/statistics.h"
 
@@ -70,6 +71,8 @@ void Tally::absorb(Tally other) {
     return std::tie(a.device, a.gap) < std::tie(b.device, b.gap);
   };
   const bool follows = shares.empty() || other.shares.empty() || earlier(shares.back(), other.shares.front());
+  if (const size_t needed = shares.size() + other.shares.size(); needed > shares.capacity())
+    reserve_large(shares, 4 * needed);
   const auto middle = shares.insert(shares.end(), other.shares.begin(), other.shares.end());
   if (follows) return;
   std::inplace_merge(shares.begin(), middle, shares.end(), earlier);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "collectors/support/error.h"
+#include "collectors/support/large_arrays.h"
 
 namespace gapscope {
 namespace {
@@ -43,7 +44,7 @@ DeviceGaps gaps_of(const Device& device, const std::vector<Interval>& wanted, co
   result.span = subtract(result.span, merged({device.summaries.begin(), device.summaries.end()}));
   for (const Interval& piece : result.span) result.span_ns += piece.length();
 
-  result.gaps.reserve(device.work.size());  // only what is used becomes resident, and nothing is copied
+  reserve_large(result.gaps, device.work.size());
   uint32_t latest = 0;
   for (uint32_t next = 1; next < device.work.size(); ++next) {
     const Interval hole{device.work[latest].end, device.work[next].start};

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <tuple>
 
+#include "collectors/support/large_arrays.h"
 #include "collectors/support/parallel.h"
 #include "collectors/support/sorting.h"
 
@@ -71,7 +72,7 @@ std::map<int64_t, std::vector<Launch>> index_launches(Trace& trace) {
   for (size_t id = 0; id < trace.threads.size(); ++id) {
     Thread& thread = trace.threads[id];
     auto& list = launches[thread.pid];
-    list.reserve(counts[thread.pid]);
+    reserve_large(list, counts[thread.pid]);
     keep_outermost(thread.cuda_calls, [&](const CudaCall& call, size_t outer, bool nested) {
       list.push_back({call.correlation, static_cast<ThreadId>(id), static_cast<uint32_t>(outer)});
       if (nested && call.length() >= kSlowInnerCall && call.name != thread.cuda_calls[outer].name) {

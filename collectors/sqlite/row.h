@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "collectors/support/large_arrays.h"
+
 namespace gapscope {
 
 // A column to read. One that the table lacks reads as NULL, since columns come and go between versions.
@@ -46,7 +48,7 @@ class Row {
   void append_to(std::vector<Event>& events, const Event& event) const {
     if (events.size() == events.capacity() && events.size() >= 4096) {
       const float growth = std::clamp(1.1F / share_read_, 1.5F, 32.F);
-      events.reserve(static_cast<size_t>(growth * static_cast<float>(events.size())));
+      reserve_large(events, static_cast<size_t>(growth * static_cast<float>(events.size())));
     }
     events.push_back(event);
   }
