@@ -95,11 +95,12 @@ Slice explain_delay(const IndexedTrace& index, const GapSite& site, const Interv
     return is(Cause::kStreamWait, Basis::kOtherGpu, Confidence::kHigh, Chain().then({launcher, wait->name}));
   }
   if (part.length() < 2 * kBrief) return latency;
-  if (const auto held = held_by_driver(index, site, part)) return *held;
+
   const ThreadId other = neighbour(index, site, part);
   if (other != ThreadId::kNone && part.length() >= kShortestTimeSlice) {
     return is(Cause::kGpuContention, Basis::kOtherProcess, Confidence::kHigh, Chain().then({other}));
   }
+  if (const auto held = held_by_driver(index, site, part)) return *held;
   if (wait != nullptr) {
     return is(Cause::kStreamWait, Basis::kQueuedInTime, Confidence::kMedium, Chain().then({launcher, wait->name}));
   }

@@ -15,6 +15,14 @@ namespace {
 
 constexpr size_t kLargestLog = 128 << 20;
 
+// East Asian input methods type ASCII's letters and digits as U+FF01 to U+FF5E. Punctuation stays, since a full-width
+// comma is no separator.
+std::optional<char> narrowed(std::string_view at) {
+  if (at.size() < 3 || !(at.starts_with("\xef\xbc") || at.starts_with("\xef\xbd"))) return std::nullopt;
+  const int ascii = 0x20 + ((at[1] & 1) << 6) + (at[2] & 0x3f);
+  return std::isalnum(ascii) != 0 ? std::optional(static_cast<char>(ascii)) : std::nullopt;
+}
+
 Log read_log(std::string_view content) {
   if (content.starts_with("PK\x03\x04")) throw LogError("is a workbook or zip archive; save it as 'CSV UTF-8'");
   if (is_utf8(content) && content.find('\0') != std::string_view::npos) {
@@ -27,7 +35,12 @@ Log read_log(std::string_view content) {
   std::string text;
   text.reserve(content.size());
   for (size_t i = 0; i < content.size(); ++i) {
-    if (content.substr(i, 2) != "\r\n") text += content[i] == '\r' ? '\n' : content[i];
+    if (const auto plain = narrowed(content.substr(i))) {
+      text += *plain;
+      i += 2;
+    } else if (content.substr(i, 2) != "\r\n") {
+      text += content[i] == '\r' ? '\n' : content[i];
+    }
   }
   if (trimmed(text).empty()) throw LogError("is empty");
   return is_json(text) ? read_json(text) : is_gc_log(text) ? read_gc_log(text) : read_csv(text);

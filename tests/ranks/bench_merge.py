@@ -1,4 +1,4 @@
-"""Times the merging of many ranks' reports: bench_merge.py RANKS COLLECTIVES (see docs/figures/ranks.md)."""
+"""Times the merging of many ranks' reports: bench_merge.py RANKS COLLECTIVES (see docs/figures.md)."""
 import json
 import random
 import resource

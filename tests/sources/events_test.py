@@ -36,6 +36,11 @@ class Events(GapscopeTest):
                          ("file_io", "high", "rotate", 8))
         self.assertNotIn("correlation", finding["evidence"][0])
 
+    def test_full_width_letters_and_digits_read_as_plain_ones(self):
+        text = self.log("name,start,end,thread", lambda s, e: f"ｆｌｕｓｈ,{iso(s)},{iso(e)},７")
+        finding = self.with_log(text)["findings"][0]
+        self.assertEqual((finding["cause"], finding["culprit"]["tid"]), ("file_io", 7))
+
     def test_an_event_elsewhere_is_correlation_and_a_bystander_loses(self):
         text = self.log("name,start,end,thread,cause",
                         lambda s, e: f"{'Flush' if s % 3 else 'flush.'} {s},{iso(s)},{iso(e)},7,file_io\n"
