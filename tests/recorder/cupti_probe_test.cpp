@@ -30,7 +30,7 @@ TEST_CASE("every kind of CUPTI record reaches the trace") {
   CHECK((work[1].kind == WorkKind::kMemset && work[2].kind == WorkKind::kGraph));
 
   const GpuWork& kernel = work[3];
-  CHECK(trace[kernel.name] == "step_kernel(unsigned long)");
+  CHECK(trace[kernel.name] == "step_kernel");
   CHECK(uint64_t{kernel.size} == 64);
   CHECK(kernel.length() == kMs);
   CHECK(trace[kernel.stream].id == 7);
