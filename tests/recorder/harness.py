@@ -15,8 +15,17 @@ GAPSCOPE = BUILD / "bin/gapscope"
 RECORDED = BUILD / "tests/recorded"
 STAND_IN = RECORDED / "libstand_in_gpu.so"
 MS = 1_000_000
+DOTNET = shutil.which("dotnet", path=f"{BUILD}/dotnet/lib/dotnet:{os.environ['PATH']}")
+DOTNET_HOST = ["env", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", DOTNET, RECORDED / "Host.dll"]
 
 needs_stand_in = unittest.skipUnless(STAND_IN.exists(), "built without the CUDA toolkit")
+needs_java = unittest.skipUnless((RECORDED / "Host.class").exists() and shutil.which("java"), "no JDK")
+needs_dotnet = unittest.skipUnless((RECORDED / "Host.dll").exists() and DOTNET, "no .NET SDK: see scripts/setup-dotnet")
+
+
+def java_host(*options):
+    native_access = ["-XX:+IgnoreUnrecognizedVMOptions", "--enable-native-access=ALL-UNNAMED"]
+    return ["java", *native_access, *options, "-cp", RECORDED, "Host"]
 
 
 def wait_until(condition, seconds=30):

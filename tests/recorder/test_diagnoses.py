@@ -1,11 +1,11 @@
 """Real stalls of real programs, recorded and analysed. Only the GPU is a stand-in."""
 import os
-import shutil
 import sys
 import unittest
 from pathlib import Path
 
-from harness import BUILD, MS, PROGRAMS, RECORDED, RecordCase, main, needs_stand_in
+from harness import (DOTNET_HOST, MS, PROGRAMS, RECORDED, RecordCase, java_host, main, needs_dotnet, needs_java,
+                     needs_stand_in)
 
 
 def line_of(marker):
@@ -85,9 +85,9 @@ class PerfDenied(StallChecks, RecordCase):
 
 
 class CollectorChecks:
-    def assert_collections_found(self, detail, program, **variables):
+    def assert_collections_found(self, detail, program):
         """The program prints when each of its collections began and ended."""
-        result = self.record(program, ["--quiet"], **variables)
+        result = self.record(program, ["--quiet"])
         self.assertEqual(result.stderr, "")
         times = [tuple(map(int, line.split())) for line in result.stdout.splitlines()]
         self.assertEqual(len(times), 5)
@@ -116,33 +116,19 @@ class Python(CollectorChecks, RecordCase):
 
 
 @needs_stand_in
-@unittest.skipUnless(shutil.which("javac"), "no JDK")
+@needs_java
 class Java(CollectorChecks, RecordCase):
     def test_collections(self):
-        self.assertEqual(self.run_plainly(["javac", "-d", ".", PROGRAMS / "Host.java"]).returncode, 0)
         for collector in ("Serial", "Parallel", "G1"):
             with self.subTest(collector):
-                options = ["-XX:+IgnoreUnrecognizedVMOptions", "--enable-native-access=ALL-UNNAMED"]
-                self.assert_collections_found("JVM", ["java", *options, f"-XX:+Use{collector}GC", "Host"])
-
-
-DOTNET = shutil.which("dotnet", path=f"{BUILD}/dotnet/lib/dotnet:{os.environ['PATH']}")
+                self.assert_collections_found("JVM", java_host(f"-XX:+Use{collector}GC"))
 
 
 @needs_stand_in
-@unittest.skipUnless(DOTNET, "no .NET SDK: scripts/setup-dotnet installs one")
+@needs_dotnet
 class Dotnet(CollectorChecks, RecordCase):
     def test_collections(self):
-        variables = dict(DOTNET_CLI_TELEMETRY_OPTOUT="1", DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1")
-        root = Path(DOTNET).resolve().parent
-        runtime = max(root.glob("shared/Microsoft.NETCore.App/*"))
-        references = [f"-r:{library}" for library in runtime.glob("System*.dll")]
-        compiler = max(root.glob("sdk/*/Roslyn/bincore/csc.dll"))
-        built = self.run_plainly([DOTNET, compiler, "-out:Host.dll", *references, PROGRAMS / "Host.cs"], **variables)
-        self.assertEqual(built.returncode, 0, built.stdout)
-        framework = f'{{"name": "Microsoft.NETCore.App", "version": "{runtime.name}"}}'
-        (self.folder / "Host.runtimeconfig.json").write_text(f'{{"runtimeOptions": {{"framework": {framework}}}}}')
-        self.assert_collections_found(".NET", [DOTNET, "Host.dll"], **variables)
+        self.assert_collections_found(".NET", DOTNET_HOST)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ import subprocess
 import sys
 import unittest
 
-from harness import BUILD, MS, PROGRAMS, RECORDED, RecordCase, main
+from harness import (BUILD, DOTNET_HOST, GAPSCOPE, MS, PROGRAMS, RECORDED, RecordCase, java_host, main, needs_dotnet,
+                     needs_java)
 
 SCENARIO = BUILD / "bin/gapscope-scenario"
 LAUNCH_LOOP = RECORDED / "launch_loop"
@@ -23,7 +24,7 @@ class OnGpu:
     gpu_library = RECORDED / "libreal_gpu.so"
 
     def tearDown(self):
-        if "GAPSCOPE_KEEP_RECORDINGS" in os.environ and self.file.exists():
+        if "GAPSCOPE_KEEP_RECORDINGS" in os.environ and self.file.is_file():
             shutil.copy(self.file, f"{os.environ['GAPSCOPE_KEEP_RECORDINGS']}/{self.id()}.gapscope")
 
 
@@ -119,13 +120,26 @@ class PyTorchOnGpu(OnGpu, RecordCase):
         healthy = self.report("--nvtx", "healthy")["findings"]
         self.assertLess(sum(finding["lost_ns"] for finding in healthy if finding["cause"] in causes.values()), 10 * MS)
 
+    def test_each_rank_of_torchrun_writes_its_own(self):
+        torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--no-python"]
+        self.file = self.folder / "job"
+        record = [GAPSCOPE, "record", "-o", "job/", "--", RECORDED / "stalls", "sleep"]
+        self.assertEqual(self.run_plainly(torchrun + record).returncode, 0)
+        self.assertEqual([rank["rank"] for rank in self.report()["ranks"]], [0, 1])
+        self.finding("sleep")
+
 
 @needs_gpu
-@unittest.skipUnless(shutil.which("java"), "no JVM")
-class JavaOnGpu(OnGpu, RecordCase):
-    def test_collections(self):
-        self.record(["java", "Host"] if "CLASSPATH" in os.environ else ["java", PROGRAMS / "Host.java"])
+class CollectorsOnGpu(OnGpu, RecordCase):
+    @needs_java
+    def test_java(self):
+        self.record(java_host())
         self.assertEqual(self.finding("gc_pause")["culprit"]["call"], "JVM")
+
+    @needs_dotnet
+    def test_dotnet(self):
+        self.record(DOTNET_HOST)
+        self.assertEqual(self.finding("gc_pause")["culprit"]["call"], ".NET")
 
 
 if __name__ == "__main__":

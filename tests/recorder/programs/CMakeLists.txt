@@ -23,3 +23,36 @@ if(TARGET gapscope_cupti)
   add_executable(launch_loop launch_loop.cu)
   add_dependencies(recorded_programs stand_in_gpu bare_cupti real_gpu launch_loop)
 endif()
+
+find_program(GAPSCOPE_JAVAC javac)
+if(GAPSCOPE_JAVAC)
+  set(class ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/Host.class)
+  add_custom_command(OUTPUT ${class} DEPENDS Host.java
+                     COMMAND ${GAPSCOPE_JAVAC} -d ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_CURRENT_SOURCE_DIR}/Host.java)
+  add_custom_target(java_host DEPENDS ${class})
+  add_dependencies(recorded_programs java_host)
+endif()
+
+# By the compiler alone: a project file would want packages from the network.
+find_program(GAPSCOPE_DOTNET dotnet HINTS ${PROJECT_BINARY_DIR}/dotnet/lib/dotnet)
+if(GAPSCOPE_DOTNET)
+  file(REAL_PATH ${GAPSCOPE_DOTNET} dotnet)
+  cmake_path(GET dotnet PARENT_PATH dotnet_root)
+  file(GLOB compilers ${dotnet_root}/sdk/*/Roslyn/bincore/csc.dll)
+  file(GLOB runtimes ${dotnet_root}/shared/Microsoft.NETCore.App/*)
+endif()
+if(compilers)
+  list(GET compilers -1 compiler)
+  list(GET runtimes -1 runtime)
+  cmake_path(GET runtime FILENAME version)
+  file(GLOB references ${runtime}/System*.dll)
+  list(TRANSFORM references PREPEND -r:)
+  set(host ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/Host)
+  file(CONFIGURE OUTPUT ${host}.runtimeconfig.json
+       CONTENT [[{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "${version}"}}}]])
+  add_custom_command(OUTPUT ${host}.dll DEPENDS Host.cs
+                     COMMAND ${CMAKE_COMMAND} -E env DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 ${dotnet} ${compiler}
+                             -nologo -out:${host}.dll ${references} ${CMAKE_CURRENT_SOURCE_DIR}/Host.cs)
+  add_custom_target(dotnet_host DEPENDS ${host}.dll)
+  add_dependencies(recorded_programs dotnet_host)
+endif()

@@ -2,7 +2,7 @@
 
 Trains a small transformer on the GPU. Each phase is an NVTX range of its name. `healthy` has no fault; gc, input,
 checkpoint and gil each plant one; `profiler` starts PyTorch's own. `turns` times some steps whenever the benchmark
-writes to the pipe FOLDER/ask.
+writes a batch size, and whether to sync, to the pipe FOLDER/ask.
 """
 import gc
 import itertools
@@ -55,8 +55,8 @@ def ready(steps=STEPS):
 
 def timed(batch, sync):
     tokens = torch.randint(1000, (batch, 1024))
-    batches = [tokens if sync else tokens.pin_memory()] * 30
-    train(batches[:3], sync=sync)
+    batches = [tokens if sync else tokens.pin_memory()] * 10
+    train(batches[:2], sync=sync)
     torch.cuda.synchronize()
     start = time.perf_counter()
     train(batches, sync=sync)
@@ -65,9 +65,9 @@ def timed(batch, sync):
 
 
 def take_turns():
-    while Path(folder, "ask").read_text():
-        figures = timed(BATCH, False), timed(BATCH, True), timed(BATCH // 4, True)
-        Path(folder, "answer").write_text("step_us %.1f synced_step_us %.1f small_step_us %.1f" % figures)
+    while asked := Path(folder, "ask").read_text():
+        batch, sync = map(int, asked.split())
+        Path(folder, "answer").write_text(f"step_us {timed(batch, bool(sync)):.1f}")
 
 
 def with_garbage():
