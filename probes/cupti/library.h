@@ -22,6 +22,7 @@ class Unavailable : public std::runtime_error {
   EACH(cuptiSubscribe)                 \
   EACH(cuptiUnsubscribe)               \
   EACH(cuptiSetThreadIdType)           \
+  EACH(cuptiActivityGetAttribute)      \
   EACH(cuptiActivitySetAttribute)      \
   EACH(cuptiActivityRegisterCallbacks) \
   EACH(cuptiActivityEnable)            \

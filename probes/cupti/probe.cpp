@@ -13,6 +13,7 @@
 #include "probes/cupti/nursery.h"
 #include "probes/cupti/stand_down.h"
 #include "probes/cupti/translator.h"
+#include "probes/cupti/tuning.h"
 
 namespace gapscope::cupti {
 namespace {
@@ -78,7 +79,6 @@ class Probe {
   BufferPool& pool() { return pool_; }
 
  private:
-  void set_zeroed_buffers(uint8_t zeroed) const;
   void enable();
   void silence_chatter(CUpti_CallbackDomain domain, CUptiResult (*enable_call)(CUpti_CallbackId, uint8_t)) const;
   void work();
@@ -88,6 +88,7 @@ class Probe {
   rec::Channel& channel_;
   const pid_t pid_ = getpid();
   const Library library_;
+  Tuning tuning_;
   BufferPool pool_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   bool enabled_ = false;
@@ -120,14 +121,9 @@ Probe::Probe(rec::Channel& channel) : channel_(channel), library_(Library::load(
   library_.check(library_.cuptiSubscribe(&subscriber_, ignore, nullptr), "accept a subscriber");
 }
 
-void Probe::set_zeroed_buffers(uint8_t zeroed) const {
-  size_t size = sizeof zeroed;
-  library_.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed);
-}
-
 void Probe::start() {
   library_.check(library_.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "use the system's thread ids");
-  set_zeroed_buffers(1);
+  tuning_.apply(library_);
   library_.check(library_.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer), "take buffers");
   if (channel_.recording) enable();
   pthread_t thread{};
@@ -216,7 +212,7 @@ bool Probe::finish() {
 void Probe::stand_down() {
   if (getpid() != pid_ || subscriber_ == nullptr) return;
   for (const CUpti_ActivityKind kind : kKinds) library_.cuptiActivityDisable(kind);
-  set_zeroed_buffers(0);
+  tuning_.undo(library_);
   library_.cuptiUnsubscribe(std::exchange(subscriber_, nullptr));
 }
 

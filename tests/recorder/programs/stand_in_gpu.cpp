@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <map>
 #include <mutex>
 #include <set>
 #include <string_view>
@@ -25,8 +26,14 @@ constexpr CUpti_CallbackId kGetDevice = 4;
 constexpr const char* kCallNames[] = {nullptr, "cudaLaunchKernel_v7000", "cudaStreamSynchronize_ptsz_v7000",
                                       "cudaEventQuery_v3020", "cudaGetDevice_v3020"};
 
+const std::map<CUpti_ActivityAttribute, size_t> kDefaults = {{CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, 3'200'000},
+                                                             {CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT, 250},
+                                                             {CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_PRE_ALLOCATE_VALUE, 3},
+                                                             {CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, 0}};
+
 struct Cupti {
   std::mutex mutex;
+  std::map<CUpti_ActivityAttribute, size_t> attributes = kDefaults;
   CUpti_BuffersCallbackRequestFunc request = nullptr;
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   std::set<CUpti_ActivityKind> kinds;
@@ -173,6 +180,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc /*callback*/, void* /*data*/) {
   if (cupti.subscribed) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  if (cupti.attributes != kDefaults) return CUPTI_ERROR_UNKNOWN;  // the last client left its own behind
   cupti.subscribed = true;
   *handle = reinterpret_cast<CUpti_SubscriberHandle>(&cupti);
   return CUPTI_SUCCESS;
@@ -188,7 +196,13 @@ CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType type) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*which*/, size_t* /*size*/, void* /*value*/) {
+CUptiResult cuptiActivityGetAttribute(CUpti_ActivityAttribute which, size_t* size, void* value) {
+  std::memcpy(value, &cupti.attributes.at(which), *size);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute which, size_t* size, void* value) {
+  std::memcpy(&cupti.attributes.at(which), value, *size);
   return CUPTI_SUCCESS;
 }
 
