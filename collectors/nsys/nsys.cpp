@@ -6,9 +6,12 @@ namespace gapscope {
 namespace nsys {
 
 Ids::Ids(Database& database, TraceBuilder& builder) : builder_(builder) {
+  constexpr int64_t kMostUnusedIds = 1 << 16;
+  int64_t count = 0;
   database.for_each("StringIds", {"id", text_column("value")}, [&](Row row) {
     const StringId text = builder.intern(row.text(1));
-    if (row[0] >= std::ssize(dense_) && row[0] < std::ssize(dense_) + 64 && sparse_.empty()) dense_.resize(row[0] + 1);
+    const bool near = row[0] >= std::ssize(dense_) && row[0] < ++count * 4 + kMostUnusedIds;
+    if (near && sparse_.empty()) dense_.resize(row[0] + 1);
     (static_cast<uint64_t>(row[0]) < dense_.size() ? dense_[row[0]] : sparse_[row[0]]) = text;
   });
 }

@@ -33,7 +33,7 @@ class Ids {
   std::pair<int64_t, ThreadId> look_up(int64_t global_id);
 
   TraceBuilder& builder_;
-  std::vector<StringId> dense_;  // ids nearly always count up from 0
+  std::vector<StringId> dense_;  // ids nearly always count up from 0, with some holes
   std::unordered_map<int64_t, StringId> sparse_;
   std::unordered_map<int64_t, ThreadId> threads_;
   std::pair<int64_t, ThreadId> last_thread_{0, ThreadId::kNone};

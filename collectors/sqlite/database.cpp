@@ -4,17 +4,17 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <deque>
-#include <future>
 
 #include "collectors/support/error.h"
+#include "collectors/support/parallel.h"
 
 namespace gapscope {
 namespace {
 
-constexpr size_t kBytesPerBatch = 1 << 20;
-// One thread takes the rows, and it cannot keep up with more decoders than this.
-constexpr size_t kMostDecoders = 4;
+// So that a batch is still in the core's cache when its rows are taken.
+constexpr size_t kBytesPerBatch = 256 << 10;
+// Rows are taken one at a time, and that cannot keep up with more decoders than this.
+constexpr unsigned kMostDecoders = 4;
 
 std::string read_only_uri(const std::filesystem::path& file) {
   std::string uri = "file://";
@@ -71,45 +71,39 @@ void Database::require(const std::string& table, std::initializer_list<const cha
   }
 }
 
-sqlite::Layout Database::layout_of(const std::string& table, const std::vector<Column>& columns) const {
-  sqlite::Layout layout{columns};
-  for (const Field& field : fields_of(table)) {
-    const auto found =
-        std::find_if(columns.begin(), columns.end(), [&](const Column& c) { return c.name == field.name; });
-    const int index = found != columns.end() ? static_cast<int>(found - columns.begin()) : sqlite::Layout::kUnwanted;
-    if (field.is_row_id && found != columns.end() && !found->is_text) layout.row_id_as = index;
-    layout.wanted_as.push_back(index);
+std::vector<sqlite::Place> Database::places_of(const std::string& table, const std::vector<Column>& columns) const {
+  const std::vector<Field> fields = fields_of(table);
+  std::vector<sqlite::Place> places;
+  for (const Column& column : columns) {
+    sqlite::Place& place = places.emplace_back(sqlite::Place{column});
+    const auto field = std::ranges::find(fields, column.name, &Field::name);
+    if (field != fields.end())
+      place.field = field->is_row_id ? sqlite::Place::kRowId : static_cast<int>(field - fields.begin());
   }
-  while (!layout.wanted_as.empty() && layout.wanted_as.back() == sqlite::Layout::kUnwanted) layout.wanted_as.pop_back();
-  return layout;
+  return places;
 }
 
 void Database::for_each_batch(const std::string& table, const std::vector<Column>& columns,
                               const std::function<void(const sqlite::Batch&, float, float)>& visit) const {
   if (!has(table)) return;
-  const sqlite::Layout layout = layout_of(table, columns);
+
   const std::vector<uint32_t> leaves = pages_.leaves_of(roots_.at(table));
   const size_t per_batch = kBytesPerBatch / pages_.page_size();
   const size_t count = (leaves.size() + per_batch - 1) / per_batch;
-  const bool parallel = options_.jobs > 1 && count > 1;
-
-  // Batches are used again, to spare their page faults.
-  std::vector<sqlite::Batch> batches(parallel ? std::min<size_t>(options_.jobs, kMostDecoders) + 1 : 1);
-  const auto decode = [&](size_t index) {
-    const auto rest = std::span(leaves).subspan(index * per_batch);
-    pages_.decode(rest.first(std::min(per_batch, rest.size())), layout, batches[index % batches.size()]);
-  };
-  std::deque<std::future<void>> pending;
   const auto share = [&](size_t done) { return static_cast<float>(done) / static_cast<float>(count); };
-  for (size_t done = 0, next = 0; done < count; ++done) {
-    for (; next < count && pending.size() < batches.size(); ++next) {
-      pending.push_back(std::async(parallel ? std::launch::async : std::launch::deferred, decode, next));
-    }
-    pending.front().get();
-    pending.pop_front();
-    visit(batches[done % batches.size()], share(done), share(done + 1));
-    options_.progress("Reading " + table, share(done + 1));
-  }
+  const std::string doing = "Reading " + table;
+  std::vector<sqlite::Batch> batches(std::clamp(options_.jobs, 1U, kMostDecoders),
+                                     {sqlite::RowDecoder(places_of(table, columns))});
+  parallel_in_order(
+      count, batches.size(),
+      [&](size_t index, size_t worker) {
+        const auto rest = std::span(leaves).subspan(index * per_batch);
+        pages_.decode(rest.first(std::min(per_batch, rest.size())), batches[worker]);
+      },
+      [&](size_t index, size_t worker) {
+        visit(batches[worker], share(index), share(index + 1));
+        options_.progress(doing, share(index + 1));
+      });
 }
 
 }  // namespace gapscope

@@ -28,12 +28,12 @@ class Database {
   // Throws FileError if the table exists and lacks one of the columns.
   void require(const std::string& table, std::initializer_list<const char*> columns) const;
 
-  // Visits the rows in order, on the calling thread; other threads decode ahead. A missing table has no rows.
+  // Visits the rows in order and one at a time, though not all on one thread. A missing table has no rows.
   template <typename Visit>
   void for_each(const std::string& table, const std::vector<Column>& columns, Visit visit) const {
     for_each_batch(table, columns, [&](const sqlite::Batch& batch, float share_before, float share_after) {
-      const float step = (share_after - share_before) / static_cast<float>(batch.cells.size() + 1);
-      for (size_t at = 0; at < batch.cells.size(); at += columns.size()) {
+      const float step = (share_after - share_before) / static_cast<float>(batch.cell_count + 1);
+      for (size_t at = 0; at < batch.cell_count; at += columns.size()) {
         visit(Row(&batch.cells[at], batch.texts.data(), share_before + step * static_cast<float>(at + 1)));
       }
     });
@@ -47,7 +47,7 @@ class Database {
 
   void query(const std::string& sql, const std::function<void(char**)>& visit) const;
   std::vector<Field> fields_of(const std::string& table) const;
-  sqlite::Layout layout_of(const std::string& table, const std::vector<Column>& columns) const;
+  std::vector<sqlite::Place> places_of(const std::string& table, const std::vector<Column>& columns) const;
   void for_each_batch(const std::string& table, const std::vector<Column>& columns,
                       const std::function<void(const sqlite::Batch&, float, float)>& visit) const;
 

@@ -6,8 +6,8 @@
 
 #include <array>
 #include <bit>
+#include <utility>
 
-#include "collectors/sqlite/record.h"
 #include "collectors/support/error.h"
 
 namespace gapscope::sqlite {
@@ -59,7 +59,7 @@ void Pages::read_header(uint64_t file_size) {
 void Pages::read(uint64_t first_page, size_t count, std::vector<uint8_t>& buffer) const {
   if (first_page < 2 || first_page > page_count_ || first_page + count - 1 > page_count_) damaged("a page is missing");
   const auto bytes = static_cast<ssize_t>(count * page_size_);
-  buffer.resize(bytes + kReadAhead);
+  buffer.resize(std::max(buffer.size(), bytes + kReadAhead));
   if (pread(descriptor_, buffer.data(), bytes, static_cast<off_t>((first_page - 1) * page_size_)) != bytes) {
     damaged("a page cannot be read");
   }
@@ -90,46 +90,47 @@ std::vector<uint32_t> Pages::leaves_of(int64_t root) const {
   damaged("a table's tree has a loop");
 }
 
-void Pages::decode(std::span<const uint32_t> leaves, const Layout& layout, Batch& batch) const {
-  batch.cells.clear();
+void Pages::decode(std::span<const uint32_t> leaves, Batch& batch) const {
+  batch.cell_count = 0;
+
   batch.texts.clear();
   uint64_t overflow_allowed = page_count_;
-  std::vector<uint8_t> buffer;
   for (size_t first = 0, count = 0; first < leaves.size(); first += count) {
     for (count = 1;
          count < kPagesPerRead && first + count < leaves.size() && leaves[first + count] == leaves[first] + count;)
       ++count;
-    read(leaves[first], count, buffer);
+    read(leaves[first], count, batch.pages);
     for (size_t i = 0; i < count; ++i)
-      decode_leaf(Bytes(buffer).subspan(i * page_size_, usable_size_), layout, batch, overflow_allowed);
+      decode_leaf(Bytes(batch.pages).subspan(i * page_size_, usable_size_), batch, overflow_allowed);
   }
 }
 
-void Pages::decode_leaf(Bytes page, const Layout& layout, Batch& batch, uint64_t& overflow_allowed) const {
+void Pages::decode_leaf(Bytes page, Batch& batch, uint64_t& overflow_allowed) const {
   const size_t cells = big_endian(&page[3], 2);
   if (page[0] != kLeafPage || kLeafHeader + 2 * cells > page.size()) damaged("a table's page is broken");
-  size_t row = batch.cells.size();
-  batch.cells.resize(row + cells * layout.columns.size(), Row::kNull);
+  const size_t width = batch.decoder.cell_count();
+  const size_t first_cell = std::exchange(batch.cell_count, batch.cell_count + cells * width);
+  batch.cells.resize(std::max(batch.cells.size(), batch.cell_count));
+  int64_t* row = batch.cells.data() + first_cell;
   uint64_t claimed = 0;
-  for (size_t i = 0; i < cells; ++i, row += layout.columns.size()) {
+  std::vector<uint8_t> payload;
+  for (size_t i = 0; i < cells; ++i, row += width) {
     const size_t offset = big_endian(&page[kLeafHeader + 2 * i], 2);
     if (offset >= page.size()) damaged("a row lies outside its page");
     const uint8_t* at = &page[offset];
     const uint64_t size = read_varint(at);
     const auto row_id = static_cast<int64_t>(read_varint(at));
     const Bytes rest = page.subspan(std::min<size_t>(at - page.data(), page.size()));
-    bool sound = false;
-    if (size > usable_size_ - 35) {
-      const auto payload = gather_payload(rest, size, overflow_allowed);
-      sound = decode_record(Bytes(payload).first(size), layout, &batch.cells[row], batch.texts);
+    const uint8_t* record = rest.data();
+    if (size > usable_size_ - 35) [[unlikely]] {
+      payload = gather_payload(rest, size, overflow_allowed);
+      record = payload.data();
     } else {
       // Rows that shared their bytes could make a small file decode to a huge one.
       claimed += size;
-      sound = size <= rest.size() && claimed <= page.size() &&
-              decode_record(rest.first(size), layout, &batch.cells[row], batch.texts);
+      if (size > rest.size() || claimed > page.size()) damaged("a row is broken");
     }
-    if (!sound) damaged("a row is broken");
-    if (layout.row_id_as != Layout::kUnwanted) batch.cells[row + layout.row_id_as] = row_id;
+    if (!batch.decoder.decode({record, size}, row_id, row, batch.texts)) damaged("a row is broken");
   }
 }
 

@@ -3,26 +3,22 @@
 #pragma once
 
 #include <filesystem>
+
 #include <span>
 #include <string>
 #include <vector>
 
-#include "collectors/sqlite/row.h"
+#include "collectors/sqlite/row_decoder.h"
 
 namespace gapscope::sqlite {
 
-// Where each wanted column is stored.
-struct Layout {
-  static constexpr int kUnwanted = -1;
-
-  std::vector<Column> columns;
-  std::vector<int> wanted_as;  // for each stored field, up to the last wanted one: its index in `columns`
-  int row_id_as = kUnwanted;   // an INTEGER PRIMARY KEY is not stored, but is the row's id
-};
-
-// Rows as Row reads them.
+// Some rows as Row reads them, and what one thread needs to decode them. Its buffers only grow, so that using it again
+// costs no allocation.
 struct Batch {
+  RowDecoder decoder;
+  std::vector<uint8_t> pages;
   std::vector<int64_t> cells;
+  size_t cell_count = 0;
   std::string texts;
 };
 
@@ -40,7 +36,7 @@ class Pages {
   std::vector<uint32_t> leaves_of(int64_t root) const;
 
   // Replaces the rows in `batch`.
-  void decode(std::span<const uint32_t> leaves, const Layout& layout, Batch& batch) const;
+  void decode(std::span<const uint32_t> leaves, Batch& batch) const;
 
   [[noreturn]] void damaged(const std::string& how) const;
 
@@ -49,7 +45,7 @@ class Pages {
 
   void read_header(uint64_t file_size);
   void read(uint64_t first_page, size_t count, std::vector<uint8_t>& buffer) const;
-  void decode_leaf(Bytes page, const Layout& layout, Batch& batch, uint64_t& overflow_allowed) const;
+  void decode_leaf(Bytes page, Batch& batch, uint64_t& overflow_allowed) const;
   std::vector<uint8_t> gather_payload(Bytes cell, uint64_t size, uint64_t& overflow_allowed) const;
 
   std::filesystem::path shown_as_;

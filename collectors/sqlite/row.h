@@ -42,12 +42,12 @@ class Row {
   int64_t operator[](size_t column) const { return is_null(column) ? 0 : cells_[column]; }
   std::string_view text(size_t column) const { return is_null(column) ? "" : texts_ + cells_[column]; }
 
-  // Like push_back, but grows straight to the size that the rest of the table promises. Doubling would copy the largest
-  // arrays again and again, and hold each twice as it did.
+  // Like push_back, but grows straight to twice the size that the rest of the table promises: only what is used takes
+  // memory. Doubling would copy the largest arrays again and again, and hold each twice as it did.
   template <typename Event>
   void append_to(std::vector<Event>& events, const Event& event) const {
-    if (events.size() == events.capacity() && events.size() >= 4096) {
-      const float growth = std::clamp(1.1F / share_read_, 1.5F, 32.F);
+    if (events.size() == events.capacity() && events.size() >= 4096) [[unlikely]] {
+      const float growth = std::min(2 / share_read_, 256.F);
       reserve_large(events, static_cast<size_t>(growth * static_cast<float>(events.size())));
     }
     events.push_back(event);

@@ -9,6 +9,18 @@
 #include <vector>
 
 namespace gapscope {
+namespace {
+
+std::exception_ptr error_of(const auto& task) {
+  try {
+    task();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+}  // namespace
 
 unsigned available_cpus() {
   cpu_set_t cpus;
@@ -21,12 +33,8 @@ void parallel_for(size_t count, unsigned jobs, const std::function<void(size_t)>
   std::vector<std::exception_ptr> errors(count);
   const auto work = [&] {
     for (size_t index = next++; index < count; index = next++) {
-      try {
-        task(index);
-      } catch (...) {
-        errors[index] = std::current_exception();
-        next = count;
-      }
+      errors[index] = error_of([&] { task(index); });
+      if (errors[index]) next = count;
     }
   };
   {
@@ -37,6 +45,26 @@ void parallel_for(size_t count, unsigned jobs, const std::function<void(size_t)>
   for (const auto& error : errors) {
     if (error) std::rethrow_exception(error);
   }
+}
+
+void parallel_in_order(size_t count, unsigned jobs, const WorkerTask& prepare, const WorkerTask& take) {
+  constexpr size_t kFailed = SIZE_MAX;
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> turn = 0;
+  parallel_for(std::min<size_t>(jobs, count), jobs, [&](size_t worker) {
+    for (size_t index = next++; index < count; index = next++) {
+      // An error waits for its turn too, so that it is the same one on any number of threads.
+      std::exception_ptr error = error_of([&] { prepare(index, worker); });
+      for (size_t now = turn; now != index; now = turn) {
+        if (now == kFailed) return;
+        turn.wait(now);
+      }
+      if (!error) error = error_of([&] { take(index, worker); });
+      turn = error ? kFailed : index + 1;
+      turn.notify_all();
+      if (error) std::rethrow_exception(error);
+    }
+  });
 }
 
 }  // namespace gapscope

@@ -39,7 +39,7 @@ Rows write_and_select(const std::string& file, int page_size) {
 }
 
 Rows scan(const std::string& file) {
-  const LoadOptions options;
+  const LoadOptions options{.jobs = 3};
   Rows rows;
   Database(file, file, options).for_each("t", {"id", "number", text_column("words"), "later"}, [&](Row row) {
     rows.push_back(std::to_string(row[0]) + " " + std::to_string(row[1]) + " " + std::string(row.text(2)) + " " +
