@@ -41,17 +41,20 @@ std::optional<Hop> wait_for_gpu(const IndexedTrace& index, const GapSite& site) 
   return std::nullopt;
 }
 
-// What a late launch with nothing slow before it comes down to.
-Slice routine_cause(const IndexedTrace& index, const GapSite& site) {
+// What a late launch with nothing slow before it comes down to. It fills in a blank slice in place, since there are
+// millions of these.
+void name_routine_cause(const IndexedTrace& index, const GapSite& site, Slice& slice) {
   const auto is = [&](Cause cause, const Hop& hop) {
-    return Slice{{}, cause, Basis::kShortSteps, Confidence::kHigh, Chain().then(hop)};
+    slice.cause = cause;
+    slice.basis = Basis::kShortSteps;
+    slice.chain.add(hop);
   };
   const auto launch = [&](const GpuWork& work) { return Hop{work.launcher, index.trace.launch_of(work)->name}; };
   for (const GpuWork* work : {&site.next, site.previous}) {
     if (is_tiny_blocking_copy(index, work)) return is(Cause::kTinyCopies, launch(*work));
   }
   if (const auto wait = wait_for_gpu(index, site)) return is(Cause::kSyncRoundtrip, *wait);
-  return is(Cause::kLaunchBound, launch(site.next));
+  is(Cause::kLaunchBound, launch(site.next));
 }
 
 // Gives the open time within `late`, and the crumbs, to the cause that the delay was mainly about.
@@ -69,7 +72,7 @@ void settle(const IndexedTrace& index, const GapSite& site, const Interval& late
     }
     filler.unwoken = {};
   } else {
-    filler = routine_cause(index, site);
+    name_routine_cause(index, site, filler);
   }
   const Ns crumb = dominant ? std::max(kBrief, *largest / 50) : kBrief / 2;
   std::erase_if(slices, [&](const Slice& slice) {
@@ -118,8 +121,7 @@ void blame_site(const IndexedTrace& index, const GapSite& site, std::vector<Slic
   if (queued == gap.start && unrecorded.empty()) return blame_device_side(index, site, gap, slices);
 
   if (is_plainly_routine(index, site)) {
-    static_cast<Interval&>(slices.emplace_back(routine_cause(index, site))) = gap;
-    return;
+    return name_routine_cause(index, site, add_blank_slice(slices, gap));
   }
 
   // The normal latency after a late launch belongs to whatever made it late.

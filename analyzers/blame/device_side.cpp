@@ -28,7 +28,10 @@ bool batches_launches(const Trace& trace) {
   return trace.fact_mentions("os", "Windows") || trace.fact_mentions("kernel", "WSL");
 }
 
-bool is_migration(const GpuWork* work) { return work != nullptr && work->kind == WorkKind::kMigration; }
+bool borders_on_migration(const GapSite& site) {
+  return site.next.kind == WorkKind::kMigration ||
+         (site.previous != nullptr && site.previous->kind == WorkKind::kMigration);
+}
 
 // Freeing, pinning and loading can hold back the whole GPU, whichever thread does it.
 std::optional<Slice> held_by_driver(const IndexedTrace& index, const GapSite& site, const Interval& part) {
@@ -71,15 +74,11 @@ Slice explain_delay(const IndexedTrace& index, const GapSite& site, const Interv
   const auto is = [&](Cause cause, Basis basis, Confidence confidence, const Chain& chain = {}) {
     return Slice{part, cause, basis, confidence, chain};
   };
-  if (is_migration(site.previous) || is_migration(&site.next)) {
-    return is(Cause::kUnifiedMemory, Basis::kBesideMigration, Confidence::kHigh);
-  }
+  if (borders_on_migration(site)) return is(Cause::kUnifiedMemory, Basis::kBesideMigration, Confidence::kHigh);
   if (launcher == ThreadId::kNone) {
     return part.length() < kBrief / 2 ? is(Cause::kLaunchLatency, Basis::kNoLaunch, Confidence::kMedium)
                                       : is(Cause::kUnknown, Basis::kNoLaunch, Confidence::kLow);
   }
-  const Slice latency = is(Cause::kLaunchLatency, Basis::kQueuedInTime, Confidence::kHigh);
-  if (part.length() < kBrief / 2) return latency;
 
   const Interval ahead = since_work_before(trace, site);
   if (const CudaCall* callback = index.launches.last_call(launcher, Api::kCallback, ahead)) {
@@ -94,7 +93,7 @@ Slice explain_delay(const IndexedTrace& index, const GapSite& site, const Interv
   if (wait != nullptr && index.launches.other_gpu_finished(site.device, part.end)) {
     return is(Cause::kStreamWait, Basis::kOtherGpu, Confidence::kHigh, Chain().then({launcher, wait->name}));
   }
-  if (part.length() < 2 * kBrief) return latency;
+  if (part.length() < 2 * kBrief) return is(Cause::kLaunchLatency, Basis::kQueuedInTime, Confidence::kHigh);
 
   const ThreadId other = neighbour(index, site, part);
   if (other != ThreadId::kNone && part.length() >= kShortestTimeSlice) {
@@ -116,7 +115,13 @@ Slice explain_delay(const IndexedTrace& index, const GapSite& site, const Interv
 
 void blame_device_side(const IndexedTrace& index, const GapSite& site, const Interval& part,
                        std::vector<Slice>& slices) {
-  if (!part.empty()) slices.push_back(explain_delay(index, site, part));
+  if (part.empty()) return;
+  const bool plain_latency =
+      part.length() < kBrief / 2 && site.next.launcher != ThreadId::kNone && !borders_on_migration(site);
+  if (!plain_latency) return slices.push_back(explain_delay(index, site, part));
+  Slice& latency = add_blank_slice(slices, part);
+  latency.cause = Cause::kLaunchLatency;
+  latency.basis = Basis::kQueuedInTime;
 }
 
 }  // namespace gapscope

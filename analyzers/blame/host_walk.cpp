@@ -11,8 +11,7 @@ constexpr Ns kShortestCompute = 500 * kUs;
 Cause cause_of(PauseKind kind) {
   switch (kind) {
     case PauseKind::kCollection: return Cause::kGcPause;
-    case PauseKind::kGilWait:
-    case PauseKind::kGilHold: return Cause::kGilWait;
+    case PauseKind::kGilWait: return Cause::kGilWait;
     case PauseKind::kStopped: return Cause::kProcessStopped;
     case PauseKind::kThrottled: return Cause::kCpuThrottled;
     case PauseKind::kPageFaults: return Cause::kPageFaults;

@@ -6,8 +6,7 @@ namespace gapscope {
 namespace {
 
 // Where two overlap, the earlier one keeps the time.
-template <typename List>
-void flatten(List& list) {
+void flatten(Pauses::List& list) {
   sort_nearly_sorted(list.begin(), list.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
   Ns reached = -kForever;
   for (auto& pause : list) {
@@ -61,20 +60,13 @@ Pauses::List infer_stops(const Trace& trace, const Names& names, int64_t pid) {
 
 Pauses::Lists Pauses::sorted_out(const std::vector<Pause>& stated, List inferred) {
   Lists lists{std::move(inferred)};
-  const auto is_hold = [](const Pause& pause) { return pause.kind == PauseKind::kGilHold; };
-  const size_t holds = std::count_if(stated.begin(), stated.end(), is_hold);
-  lists.gil_holds.reserve(holds);
-  lists.holding.reserve(lists.holding.size() + stated.size() - holds);
+  lists.holding.reserve(lists.holding.size() + stated.size());
   for (const Pause& pause : stated) {
-    if (is_hold(pause)) {
-      lists.gil_holds.push_back(pause);
-    } else {
-      (pause.kind == PauseKind::kThrottled ? lists.throttling : lists.holding).push_back({pause});
-    }
+    (pause.kind == PauseKind::kThrottled ? lists.throttling : lists.holding).push_back({pause});
   }
   flatten(lists.holding);
   flatten(lists.throttling);
-  flatten(lists.gil_holds);
+
   return lists;
 }
 

@@ -23,15 +23,11 @@ class Pauses {
 
   // Throttling holds only the threads that want to run.
   const List& throttling(ThreadId thread) const { return process_of(thread).throttling; }
-  const std::vector<Interval>& gil_holds(ThreadId thread) const {
-    return threads_[static_cast<size_t>(thread)].gil_holds;
-  }
 
  private:
   struct Lists {
     List holding;
     List throttling;
-    std::vector<Interval> gil_holds;
   };
 
   static Lists sorted_out(const std::vector<Pause>& stated, List inferred);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include "analyzers/causes/cause.h"
 #include "collectors/model/events.h"
@@ -29,9 +30,13 @@ class Chain {
     return std::any_of(hops().begin(), hops().end(), [&](const Hop& hop) { return hop.thread == thread; });
   }
 
+  void add(const Hop& hop) {
+    if (hop.thread != ThreadId::kNone && size_ < kLongest) hops_[size_++] = hop;
+  }
+
   Chain then(const Hop& hop) const {
     Chain longer = *this;
-    if (hop.thread != ThreadId::kNone && size_ < kLongest) longer.hops_[longer.size_++] = hop;
+    longer.add(hop);
     return longer;
   }
 
@@ -95,5 +100,13 @@ struct Slice : Interval {
   Link link;
   Interval unwoken;  // the whole wait, if this is one that nobody was seen to end
 };
+
+inline Slice& add_blank_slice(std::vector<Slice>& slices, const Interval& when) {
+  static constexpr Slice kBlank;  // quicker to copy than to construct
+  Slice& slice = slices.emplace_back(kBlank);
+  slice.start = when.start;
+  slice.end = when.end;
+  return slice;
+}
 
 }  // namespace gapscope

@@ -151,7 +151,7 @@ ThreadId HostWalk::gil_holder(const Interval& part) const {
   Ns longest = 0;
   for (const ThreadId other : thread_ids(trace_)) {
     if (other == id_ || trace_[other].pid != thread().pid) continue;
-    Ns held = covered(index_.pauses.gil_holds(other), part);
+    Ns held = covered(trace_[other].gil_holds, part);
     for (const Sample& sample : samples_in(trace_[other], part)) {
       if (names_[sample.stack].caller == Code::kInterpreter) ++held;
     }

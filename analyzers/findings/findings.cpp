@@ -24,6 +24,7 @@ Confidence confidence_of(const Tally& tally) {
 }
 
 uint32_t main_device(const Tally& tally) {
+  if (tally.shares.front().device == tally.shares.back().device) return tally.shares.front().device;
   std::map<uint32_t, Ns> totals;
   for (const Tally::Share& share : tally.shares) totals[share.device] += share.lost;
   return heaviest(totals).first;

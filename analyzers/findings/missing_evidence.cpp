@@ -17,7 +17,6 @@ const char* words_for(Evidence evidence) {
     case Evidence::kSamples: return "CPU samples";
     case Evidence::kFilePaths: return "file paths";
     case Evidence::kPythonFrames: return "Python frames";
-    case Evidence::kGil: return "GIL waits";
   }
   return "";
 }

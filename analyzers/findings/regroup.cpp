@@ -1,6 +1,7 @@
 #include "analyzers/findings/regroup.h"
 
-#include "analyzers/blame/timeline.h"
+#include <tuple>
+
 #include "analyzers/findings/actors.h"
 #include "analyzers/findings/grid.h"
 
@@ -39,31 +40,32 @@ void judge_as_a_whole(const IndexedTrace& index, Tally& tally) {
   }
 }
 
-// Threads of one name that do the same thing from the same place take turns at one job.
-std::string identity_of(const IndexedTrace& index, const Tally& tally) {
+// Tallies with the same identity form one finding.
+using Job = std::tuple<int64_t, std::string, std::string, std::string>;  // process, thread's name, call, function
+using Identity = std::pair<TallyKey, Job>;
+
+Identity identity_of(const IndexedTrace& index, const Tally& tally) {
   const TallyKey& key = tally.keys.front();
+  const auto hops = tally.examples.front().chain.hops();
+  if (tally.cause == Cause::kGpuContention) return {{tally.cause}, {}};
+  if (tally.cause == Cause::kCpuThrottled && !hops.empty())
+    return {{tally.cause, index.trace[hops.front().thread].pid}, {}};
+  // Threads of one name that do the same thing from the same place take turns at one job.
   const auto culprit = culprit_of(index, tally);
-  std::string identity(topic_of(tally.cause).id);
-  if (tally.cause == Cause::kGpuContention) return identity;
-  if (tally.cause == Cause::kCpuThrottled && !tally.examples.front().chain.hops().empty()) {
-    return identity + std::to_string(index.trace[tally.examples.front().chain.hops().front().thread].pid);
-  }
-  const bool helper = culprit && tally.examples.front().chain.hops().size() > 1;
-  if (helper && tally.cause == key.cause && tally.cause != Cause::kUnknown) {
+  if (culprit && hops.size() > 1 && tally.cause == key.cause && tally.cause != Cause::kUnknown) {
     // A thread that was never named has the name of the one that made it.
-    const Thread& launcher = index.trace[tally.examples.front().chain.hops().front().thread];
+    const Thread& launcher = index.trace[hops.front().thread];
     const std::string& name = culprit->thread.empty() ? index.trace[launcher.name] : culprit->thread;
-    return identity + '\0' + std::to_string(culprit->pid) + '\0' + name + '\0' + culprit->call + '\0' +
-           culprit->function;
+    return {{tally.cause, TallyKey::kNobody}, {culprit->pid, name, culprit->call, culprit->function}};
   }
-  return identity + ' ' + std::to_string(key.owner) + ' ' + std::to_string(static_cast<int>(key.lead));
+  return {{tally.cause, key.owner, key.lead}, {}};
 }
 
 }  // namespace
 
 std::vector<Tally> regroup(const IndexedTrace& index, std::vector<Tally> tallies) {
   std::vector<Tally> groups;
-  std::map<std::string, size_t> group_of;
+  std::map<Identity, size_t> group_of;
   for (Tally& tally : tallies) {
     judge_as_a_whole(index, tally);
     const auto [group, added] = group_of.try_emplace(identity_of(index, tally), groups.size());

@@ -41,6 +41,7 @@ std::vector<Burst> as_bursts(const std::vector<Occurrence>& occurrences) {
   for (size_t apart = 2; apart < distances.size(); ++apart) {
     const Ns inner = distances[distances.size() - apart - 1];
     const Ns outer = distances[distances.size() - apart];
+    if (outer == 0) break;
     if (static_cast<double>(outer) < kBurstContrast * static_cast<double>(inner)) continue;
     auto bursts = joined(occurrences, inner);
     Ns inside = 0;
@@ -160,8 +161,8 @@ Ns long_loss_threshold(std::vector<Ns>& losses) {
 }
 
 StallSizes sizes_of(std::vector<Ns>& losses) {
-  return {std::ssize(losses), std::ssize(losses), quantile_in_place(losses, 0.5), quantile_in_place(losses, 0.99),
-          quantile_in_place(losses, 1.0)};
+  const auto [typical, rare, worst] = quantiles_in_place(losses, {0.5, 0.99, 1.0});
+  return {std::ssize(losses), std::ssize(losses), typical, rare, worst};
 }
 
 Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns) {

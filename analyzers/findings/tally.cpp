@@ -47,7 +47,7 @@ void add(Tally& tally, const Slice& slice, const Interval& gap, uint32_t device,
 }  // namespace
 
 TallyKey key_of(const Trace& trace, const Slice& slice) {
-  TallyKey key{slice.cause, -1, slice.cause == Cause::kUnknown ? slice.basis : Basis{}};
+  TallyKey key{slice.cause, TallyKey::kNobody, slice.cause == Cause::kUnknown ? slice.basis : Basis{}};
   const auto hops = slice.chain.hops();
   if (!hops.empty() && !belongs_to_nobody(slice.cause)) {
     key.owner =
@@ -71,8 +71,7 @@ void Tally::absorb(Tally other) {
     return std::tie(a.device, a.gap) < std::tie(b.device, b.gap);
   };
   const bool follows = shares.empty() || other.shares.empty() || earlier(shares.back(), other.shares.front());
-  if (const size_t needed = shares.size() + other.shares.size(); needed > shares.capacity())
-    reserve_large(shares, 4 * needed);
+
   const auto middle = shares.insert(shares.end(), other.shares.begin(), other.shares.end());
   if (follows) return;
   std::inplace_merge(shares.begin(), middle, shares.end(), earlier);
@@ -125,8 +124,12 @@ std::vector<Tally> tally_gaps(const IndexedTrace& index, const std::vector<Devic
       }
     });
     for (auto& tallies : partial) {
-      for (auto& [key, tally] : tallies)
-        totals.try_emplace(key, Tally{key.cause, {key}}).first->second.absorb(std::move(tally));
+      for (auto& [key, tally] : tallies) {
+        Tally& total = totals.try_emplace(key, Tally{key.cause, {key}}).first->second;
+        // Only what is used takes memory, and growing step by step would hold the shares twice.
+        if (total.shares.size() >= kGapsPerTask) reserve_large(total.shares, tasks.size() * kGapsPerTask);
+        total.absorb(std::move(tally));
+      }
     }
   }
   std::vector<Tally> result;

@@ -10,9 +10,11 @@ namespace gapscope {
 
 // Slices with the same key form one finding.
 struct TallyKey {
+  static constexpr int64_t kNobody = -1;
+
   Cause cause = Cause::kUnknown;
-  int64_t owner = 0;  // the culprit thread; or the process, for causes that no one thread owns
-  Basis lead = {};    // unknown causes are told apart by their lead
+  int64_t owner = kNobody;  // the culprit thread; or the process, for causes that no one thread owns
+  Basis lead = {};          // unknown causes are told apart by their lead
 
   auto operator<=>(const TallyKey&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads <=>
 };

@@ -50,8 +50,10 @@ DeviceGaps gaps_of(const Device& device, const std::vector<Interval>& wanted, co
     const Interval hole{device.work[latest].end, device.work[next].start};
     if (!hole.empty()) {
       for (const Interval& piece : overlapping(result.span, hole)) {
-        result.gaps.push_back({intersect(piece, hole), latest, next});
-        result.idle_ns += result.gaps.back().length();
+        const Interval gap = intersect(piece, hole);
+        result.gaps.push_back({gap, latest, next});
+        result.idle_ns += gap.length();
+        result.longest_ns = std::max(result.longest_ns, gap.length());
       }
     }
     if (device.work[next].end >= device.work[latest].end) latest = next;

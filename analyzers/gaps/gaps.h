@@ -26,6 +26,7 @@ struct DeviceGaps {
   std::vector<Interval> span;  // merged; in one piece unless ranges or summaries cut it
   Ns span_ns = 0;
   Ns idle_ns = 0;
+  Ns longest_ns = 0;      // of its gaps
   std::vector<Gap> gaps;  // in order of time
 };
 

@@ -8,6 +8,7 @@
 
 #include "analyzers/names/ranges.h"
 #include "collectors/support/statistics.h"
+#include "collectors/support/text.h"
 
 namespace gapscope {
 namespace {
@@ -24,8 +25,8 @@ std::string without_numbers(std::string name) {
   return name;
 }
 
-bool sounds_like_a_step(std::string name) {
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+bool sounds_like_a_step(std::string_view range) {
+  const std::string name = lower_case(range);
   const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
   return has("step") || has("iter") || has("batch") || has("frame");
 }
@@ -54,10 +55,12 @@ std::map<std::string, Repeats> repeats_on(const Trace& trace, const Thread& thre
 // Prefers a range that fills the loop and is named like a step, then one that repeats often enough to count with,
 // then the outermost. The host may run far ahead of the GPU, so ranges are measured against the time of the launches.
 Steps steps_from_ranges(const Trace& trace, const Device& device) {
+  if (std::ranges::all_of(trace.threads, [](const Thread& thread) { return thread.ranges.empty(); })) return {};
   std::set<ThreadId> launchers;
+  ThreadId last = ThreadId::kNone;
   Interval launching{kForever, -kForever};
   for (const GpuWork& work : device.work) {
-    if (work.launcher != ThreadId::kNone) launchers.insert(work.launcher);
+    if (work.launcher != last && work.launcher != ThreadId::kNone) launchers.insert(last = work.launcher);
     const Ns time = launch_time(trace, work);
     launching = {std::min(launching.start, time), std::max(launching.end, time)};
   }
@@ -85,14 +88,11 @@ Steps steps_from_work(const Trace& trace, const Device& device) {
     Ns busy = 0;
     Interval reach;
   };
-  const auto computes = [](const GpuWork& work) {
-    return work.kind == WorkKind::kKernel || work.kind == WorkKind::kGraph;
-  };
-  const bool any_computes = std::any_of(device.work.begin(), device.work.end(), computes);
+  const bool any_computes = std::ranges::any_of(device.work, &GpuWork::computes);
   std::map<StringId, Usage> usage;
   Ns busy = 0;
   for (const GpuWork& work : device.work) {
-    if (any_computes && !computes(work)) continue;
+    if (any_computes && !work.computes()) continue;
     Usage& used = usage.try_emplace(work.name, Usage{0, 0, work}).first->second;
     ++used.count;
     used.busy += work.length();
@@ -118,21 +118,17 @@ Steps steps_from_work(const Trace& trace, const Device& device) {
   for (const auto& [count, group] : by_count) {
     if (group.busy < busy / 20 && group.names < std::max<size_t>(3, usage.size() / 10)) continue;
     Steps steps{trace[group.first]};
+    steps.starts.reserve(count);
     for (const GpuWork& work : device.work) {
       if (work.name == group.first) steps.starts.push_back(launch_time(trace, work));
     }
-    std::sort(steps.starts.begin(), steps.starts.end());
+    sort_nearly_sorted(steps.starts.begin(), steps.starts.end(), std::less());
     return steps;
   }
   return {};
 }
 
 }  // namespace
-
-Ns launch_time(const Trace& trace, const GpuWork& work) {
-  const CudaCall* launch = trace.launch_of(work);
-  return launch != nullptr ? launch->start : work.start;
-}
 
 Steps find_steps(const Trace& trace, const DeviceGaps& device) {
   Steps steps = steps_from_ranges(trace, *device.device);

@@ -22,6 +22,9 @@ struct Steps {
 Steps find_steps(const Trace& trace, const DeviceGaps& device);
 
 // When the host queued the work, or failing that when it started.
-Ns launch_time(const Trace& trace, const GpuWork& work);
+inline Ns launch_time(const Trace& trace, const GpuWork& work) {
+  const CudaCall* launch = trace.launch_of(work);
+  return launch != nullptr ? launch->start : work.start;
+}
 
 }  // namespace gapscope

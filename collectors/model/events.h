@@ -28,6 +28,8 @@ struct GpuWork : Interval {
   // Collectors put the correlation id (0 for none) in `launch`; TraceBuilder::finish resolves it.
   ThreadId launcher = ThreadId::kNone;
   uint32_t launch = 0;
+
+  bool computes() const { return kind == WorkKind::kKernel || kind == WorkKind::kGraph; }
 };
 static_assert(sizeof(GpuWork) == 40);
 
@@ -74,7 +76,7 @@ struct Range : Interval {
 enum class PauseKind : uint8_t {
   kCollection,
   kGilWait,
-  kGilHold,
+
   kStopped,
   kThrottled,
   kPageFaults,

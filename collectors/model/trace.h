@@ -25,6 +25,7 @@ struct Thread {
   std::vector<Sample> samples;
   std::vector<Range> ranges;  // a parent precedes its children
   std::vector<Pause> pauses;
+  std::vector<Interval> gil_holds;
 
   // When the absence of an event means something. Empty where the source did not watch this thread.
   Interval os_calls_known;
@@ -69,7 +70,7 @@ using Fact = std::variant<bool, int64_t, double, std::string>;
 using Facts = std::map<std::string, Fact>;
 
 // A kind of evidence that a source may or may not have recorded.
-enum class Evidence : uint8_t { kCudaCalls, kOsCalls, kScheduling, kSamples, kFilePaths, kPythonFrames, kGil };
+enum class Evidence : uint8_t { kCudaCalls, kOsCalls, kScheduling, kSamples, kFilePaths, kPythonFrames };
 
 struct Trace {
   std::string source;       // for the reader: "Nsight Systems 2025.3"

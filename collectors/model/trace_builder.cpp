@@ -5,7 +5,7 @@
 #include <atomic>
 #include <tuple>
 
-#include "collectors/support/large_arrays.h"
+#include "collectors/model/launch_links.h"
 #include "collectors/support/parallel.h"
 #include "collectors/support/sorting.h"
 
@@ -18,97 +18,59 @@ constexpr Ns kSlowInnerCall = 50 * kUs;
 // Sorts parents before children, and returns how many events had impossible times.
 template <typename Event>
 size_t put_in_order(std::vector<Event>& events) {
-  const size_t malformed =
-      std::erase_if(events, [](const Event& e) { return e.end < e.start || e.start < -kForever || e.end > kForever; });
-  sort_nearly_sorted(events.begin(), events.end(), [](const Event& a, const Event& b) {
+  const auto impossible = [](const Event& e) { return e.end < e.start || e.start < -kForever || e.end > kForever; };
+  const auto earlier = [](const Event& a, const Event& b) {
     return std::tie(a.start, b.end) < std::tie(b.start, a.end);
-  });
+  };
+  const auto wrong = [&](const Event& a, const Event& b) { return impossible(b) || earlier(b, a); };
+  if (events.empty() || (!impossible(events[0]) && std::ranges::adjacent_find(events, wrong) == events.end())) return 0;
+  const size_t malformed = std::erase_if(events, impossible);
+  sort_nearly_sorted(events.begin(), events.end(), earlier);
   return malformed;
 }
 
-// Leaves events that do not overlap. visit(event, index, nested) tells which kept event each one became or lies in.
-template <typename Event, typename Visit>
-void keep_outermost(std::vector<Event>& events, Visit visit) {
-  size_t kept = 0;
-  for (Event event : events) {
-    const bool overlaps = kept > 0 && event.start < events[kept - 1].end;
-    const bool nested = overlaps && event.end <= events[kept - 1].end;
-    if (!nested) {
-      if (overlaps) event.start = events[kept - 1].end;
+// Leaves events that do not overlap. For each that it drops, it calls nested(event, index of the one around it).
+template <typename Event, typename Nested>
+void keep_outermost(std::vector<Event>& events, Nested nested) {
+  const auto overlapped = std::ranges::adjacent_find(events, [](auto& a, auto& b) { return b.start < a.end; });
+  if (overlapped == events.end()) return;
+  size_t kept = overlapped - events.begin() + 1;
+  for (Event event : std::span(events).subspan(kept)) {
+    const Ns reached = events[kept - 1].end;
+    if (event.start < reached && event.end <= reached) {
+      nested(event, kept - 1);
+    } else {
+      event.start = std::max(event.start, reached);
       events[kept++] = event;
     }
-    visit(event, kept - 1, nested);
   }
   events.resize(kept);
 }
 
 template <typename Event>
-void keep_outermost(std::vector<Event>& events) {
-  keep_outermost(events, [](const Event&, size_t, bool) {});
-}
-
-struct Launch {
-  uint32_t correlation;
-  ThreadId thread;
-  uint32_t index;
-};
-
-size_t tidy_thread(Thread& thread) {
-  const size_t malformed = put_in_order(thread.cuda_calls) + put_in_order(thread.os_calls) +
-                           put_in_order(thread.off_cpu) + put_in_order(thread.ranges) + put_in_order(thread.pauses);
-  keep_outermost(thread.os_calls);
-  keep_outermost(thread.off_cpu);
-  std::erase_if(thread.samples, [](const Sample& sample) { return !kAllTime.contains(sample.time); });
-  sort_nearly_sorted(thread.samples.begin(), thread.samples.end(),
-                     [](const Sample& a, const Sample& b) { return a.time < b.time; });
+size_t make_flat(std::vector<Event>& events) {
+  const size_t malformed = put_in_order(events);
+  keep_outermost(events, [](const Event&, size_t) {});
   return malformed;
 }
 
-// Flattens each thread's CUDA calls, and lists them by process and correlation id.
-std::map<int64_t, std::vector<Launch>> index_launches(Trace& trace) {
-  std::map<int64_t, size_t> counts;
-  for (const Thread& thread : trace.threads) counts[thread.pid] += thread.cuda_calls.size();
-  std::map<int64_t, std::vector<Launch>> launches;
-  for (size_t id = 0; id < trace.threads.size(); ++id) {
-    Thread& thread = trace.threads[id];
-    auto& list = launches[thread.pid];
-    reserve_large(list, counts[thread.pid]);
-    keep_outermost(thread.cuda_calls, [&](const CudaCall& call, size_t outer, bool nested) {
-      list.push_back({call.correlation, static_cast<ThreadId>(id), static_cast<uint32_t>(outer)});
-      if (nested && call.length() >= kSlowInnerCall && call.name != thread.cuda_calls[outer].name) {
-        thread.inner_cuda_calls.push_back(call);
-      }
-    });
-    keep_outermost(thread.inner_cuda_calls);
-  }
-  for (auto& [pid, list] : launches) {
-    sort_nearly_sorted(list.begin(), list.end(),
-                       [](const Launch& a, const Launch& b) { return a.correlation < b.correlation; });
-  }
-  return launches;
+size_t tidy_cuda_calls(Thread& thread, ThreadId id, std::vector<Launch>& nested_launches) {
+  const size_t malformed = put_in_order(thread.cuda_calls);
+  keep_outermost(thread.cuda_calls, [&](const CudaCall& call, size_t index) {
+    const CudaCall& outer = thread.cuda_calls[index];
+    if (call.correlation != outer.correlation)
+      nested_launches.push_back({call.correlation, id, static_cast<uint32_t>(index)});
+    if (call.length() >= kSlowInnerCall && call.name != outer.name) thread.inner_cuda_calls.push_back(call);
+  });
+  return malformed + make_flat(thread.inner_cuda_calls);
 }
 
-void link_launches(Trace& trace, unsigned jobs) {
-  const auto launches = index_launches(trace);
-  constexpr size_t kBatch = 1 << 16;
-  for (Device& device : trace.devices) {
-    parallel_for((device.work.size() + kBatch - 1) / kBatch, jobs, [&](size_t batch) {
-      size_t hint = 0;
-      for (size_t i = batch * kBatch; i < std::min(device.work.size(), (batch + 1) * kBatch); ++i) {
-        GpuWork& work = device.work[i];
-        const uint32_t correlation = std::exchange(work.launch, 0);
-        const auto process = launches.find(trace[work.stream].pid);
-        if (correlation == 0 || process == launches.end()) continue;
-        const auto& list = process->second;
-        const auto found = partition_point_near(list.begin(), list.end(), list.begin() + std::min(hint, list.size()),
-                                                [&](const Launch& other) { return other.correlation < correlation; });
-        hint = found - list.begin();
-        if (found == list.end() || found->correlation != correlation) continue;
-        work.launcher = found->thread;
-        work.launch = found->index;
-      }
-    });
-  }
+size_t tidy_other_events(Thread& thread) {
+  std::erase_if(thread.samples, [](const Sample& sample) { return !kAllTime.contains(sample.time); });
+  sort_nearly_sorted(thread.samples.begin(), thread.samples.end(),
+                     [](const Sample& a, const Sample& b) { return a.time < b.time; });
+  return make_flat(thread.os_calls) + make_flat(thread.off_cpu) + make_flat(thread.gil_holds) +
+         put_in_order(thread.ranges) + put_in_order(thread.pauses);
 }
 
 template <typename Item>
@@ -145,17 +107,19 @@ StreamId TraceBuilder::stream_id(int64_t pid, int64_t device, int64_t stream) {
 Trace TraceBuilder::finish(unsigned jobs) && {
   std::atomic<size_t> malformed = 0;
   const size_t devices = trace_.devices.size();
+  std::vector<std::vector<Launch>> nested_launches(trace_.threads.size());
   parallel_for(devices + trace_.threads.size(), jobs, [&](size_t i) {
-    malformed += i < devices ? put_in_order(trace_.devices[i].work) + put_in_order(trace_.devices[i].summaries)
-                             : tidy_thread(trace_.threads[i - devices]);
+    if (i < devices) {
+      malformed += put_in_order(trace_.devices[i].work) + put_in_order(trace_.devices[i].summaries);
+    } else {
+      const auto id = static_cast<ThreadId>(i - devices);
+      malformed += tidy_cuda_calls(thread(id), id, nested_launches[i - devices]) + tidy_other_events(thread(id));
+    }
   });
   for (Process& process : trace_.processes) malformed += put_in_order(process.pauses);
-  for (Counter& counter : trace_.counters) {
-    malformed += put_in_order(counter.readings);
-    keep_outermost(counter.readings);
-  }
+  for (Counter& counter : trace_.counters) malformed += make_flat(counter.readings);
   std::erase_if(trace_.devices, [](const Device& device) { return device.work.empty() && device.summaries.empty(); });
-  link_launches(trace_, jobs);
+  link_launches(trace_, nested_launches, jobs);
   if (malformed > 0) {
     trace_.warnings.push_back(fmt::format("Events with impossible times were left out: {}.", malformed.load()));
   }

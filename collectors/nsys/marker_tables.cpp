@@ -23,8 +23,10 @@ void read_nvtx(Database& database, Ids& ids, TraceBuilder& builder) {
     Thread& thread = ids.thread(row[3]);
     if (type == kThreadName) {
       thread.name = name;
-    } else if (row[6] != 0 && (name == waiting || name == holding)) {
-      row.append_to(thread.pauses, {{row[0], row[1]}, name == waiting ? PauseKind::kGilWait : PauseKind::kGilHold});
+    } else if (row[6] != 0 && name == waiting) {
+      row.append_to(thread.pauses, {{row[0], row[1]}, PauseKind::kGilWait});
+    } else if (row[6] != 0 && name == holding) {
+      row.append_to(thread.gil_holds, {row[0], row[1]});
     } else {
       row.append_to(thread.ranges, {{row[0], row[1]}, name});
     }

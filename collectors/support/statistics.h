@@ -1,19 +1,30 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <vector>
 
 namespace gapscope {
 
-// The value at rank `share` (0 to 1), or 0 if there are none. Reorders `values`.
+// The values at these rising ranks (0 to 1), or 0 if there are none. Reorders `values`.
+template <typename T, size_t N>
+std::array<T, N> quantiles_in_place(std::vector<T>& values, const double (&shares)[N]) {
+  std::array<T, N> found{};
+  auto rest = values.begin();
+  for (size_t i = 0; i < N && !values.empty(); ++i) {
+    const auto rank = values.begin() + std::lround(shares[i] * static_cast<double>(values.size() - 1));
+    std::nth_element(rest, rank, values.end());
+    found[i] = *rank;
+    rest = rank;
+  }
+  return found;
+}
+
 template <typename T>
 T quantile_in_place(std::vector<T>& values, double share) {
-  if (values.empty()) return T{};
-  const auto rank = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), rank, values.end());
-  return *rank;
+  return quantiles_in_place(values, {share})[0];
 }
 
 template <typename T>

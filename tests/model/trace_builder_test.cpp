@@ -1,6 +1,8 @@
 #include "collectors/model/trace_builder.h"
 
 #include <catch2/catch.hpp>
+#include <numeric>
+#include <random>
 
 namespace gapscope {
 
@@ -20,6 +22,25 @@ TEST_CASE("work is linked to its launch by process and correlation id") {
   CHECK(trace.launch_of(work[0])->start == 20);
   CHECK(trace.launch_of(work[1])->start == 10);
   CHECK(trace.launch_of(work[2]) == nullptr);
+}
+
+TEST_CASE("every launch is found, among many threads and with ids in any order") {
+  std::mt19937 random(GENERATE(1, 2, 3));
+  std::vector<uint32_t> ids(3000);
+  std::iota(ids.begin(), ids.end(), 1);
+  for (int swaps = GENERATE(0, 3, 3000); swaps > 0; --swaps)
+    std::swap(ids[random() % ids.size()], ids[random() % ids.size()]);
+  TraceBuilder builder;
+  for (Ns time = 0; const uint32_t id : ids) {
+    builder.thread(1, random() % 9).cuda_calls.push_back({{time, time + 1}, StringId::kEmpty, id});
+    const Ns start = ++time + static_cast<Ns>(random() % 200);
+    builder.device(0).work.push_back({.size = id, .stream = builder.stream_id(1, 0, 1), .launch = id});
+    static_cast<Interval&>(builder.device(0).work.back()) = {start, start + 1};
+  }
+  const Trace trace = std::move(builder).finish(2);
+  CHECK(std::ranges::all_of(trace.devices[0].work, [&](const GpuWork& work) {
+    return trace.launch_of(work) != nullptr && trace.launch_of(work)->correlation == work.size;
+  }));
 }
 
 TEST_CASE("a nested driver call launches on behalf of the call around it") {
