@@ -33,6 +33,7 @@ class Block {
   }
 
   bool empty() const { return size_ == 0; }
+  // Far below what a reader takes, so that the flight recorder can let go of its past in small steps.
   bool full() const { return size_ >= kLargestBlock / 16; }
 
   // The block as it stands in a file. Leaves this one empty.

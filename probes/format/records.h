@@ -126,6 +126,9 @@ struct ApiCall : Event {
   void fields(auto&& visit) { visit(name, correlation, failed); }
 };
 
+// The file name of the module whose frames top the stack of each LibcCall.
+constexpr const char* kInterposerLibrary = "libgapscope_preload.so";
+
 // One slow call, or a dense run of fast ones that is named after its last.
 struct LibcCall : Event {
   static constexpr uint8_t kKind = 13;
@@ -226,7 +229,7 @@ struct Kinds {};
 using AllKinds = Kinds<ApiCall, Work, Switch, Annotation, LibcCall, CpuSample, Usage, Faults, Hold, Reading, Lost,
                        Total, Session, Finish, Text, MachineFact, Note, Module, Symbol, Watch, ThreadName, Gpu>;
 
-// Whether other records, or the reader, need it wherever in time it lies.
+// Whether other records, or the reader, need it wherever in time it lies. A new kind of that sort must be added here.
 template <typename Record>
 constexpr bool kIsDefinition = Record::kKind <= Gpu::kKind;
 

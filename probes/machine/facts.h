@@ -7,7 +7,6 @@
 #include <map>
 #include <string>
 #include <variant>
-#include <vector>
 
 namespace gapscope::machine {
 
@@ -19,21 +18,15 @@ using Facts = std::map<std::string, Fact>;
 // CPU, kernel, scheduler, memory, and the limits on this process.
 Facts host_facts(const std::filesystem::path& root = "/");
 
-struct CpuQuota {
-  std::filesystem::path group;  // the cgroup's folder
-  double cpus = 0;
-};
-
-// Those of this process's cgroups, ancestors included, that limit its CPU time.
-std::vector<CpuQuota> cpu_quotas(const std::filesystem::path& root = "/");
-
 // The file system and the disk that hold `folder`.
 Facts disk_facts(const std::filesystem::path& folder, const std::filesystem::path& root = "/");
+
+constexpr const char* kNvmlLibrary = "libnvidia-ml.so.1";
 
 // Driver and GPU, from NVML; empty without it. `which` is an index, a UUID or a PCI address; empty means the first
 // visible GPU. Only CUDA itself knows gpu_sm_count and copy_engines, so they are not among these.
 Facts gpu_facts(const std::string& which = "", const std::filesystem::path& root = "/",
-                const std::string& nvml_library = "libnvidia-ml.so.1");
+                const std::string& nvml_library = kNvmlLibrary);
 
 // All three, for the current folder and the first visible GPU.
 Facts machine_facts();

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "probes/machine/cgroups.h"
 #include "probes/machine/facts.h"
 #include "probes/machine/kernel_files.h"
 #include "probes/machine/placement.h"
@@ -71,16 +72,6 @@ void add_memory(Facts& facts, const fs::path& root) {
   facts["numa_nodes"] = std::max<int64_t>(1, static_cast<int64_t>(nodes.size()));
 }
 
-// The CPUs' worth of time that one cgroup allows, in version 2's file or version 1's two.
-std::optional<double> quota_in(const fs::path& group) {
-  auto words = split(first_line(group / "cpu.max"), ' ');
-  if (words.size() != 2) words = {first_line(group / "cpu.cfs_quota_us"), first_line(group / "cpu.cfs_period_us")};
-  const int64_t quota = leading_integer(words[0]).value_or(0);
-  const int64_t period = leading_integer(words[1]).value_or(0);
-  if (quota <= 0 || period <= 0) return std::nullopt;
-  return static_cast<double>(quota) / static_cast<double>(period);
-}
-
 // Any ancestor's quota throttles too, so the tightest one counts.
 void add_cgroup_quota(Facts& facts, const fs::path& root) {
   std::optional<double> tightest;
@@ -92,20 +83,6 @@ void add_cgroup_quota(Facts& facts, const fs::path& root) {
 }
 
 }  // namespace
-
-std::vector<CpuQuota> cpu_quotas(const fs::path& root) {
-  std::vector<CpuQuota> quotas;
-  for (const std::string& line : lines_of(root / "proc/self/cgroup")) {
-    const auto fields = split(line, ':');
-    if (fields.size() < 3) continue;
-    const fs::path mount = root / "sys/fs/cgroup" / fields[1];
-    for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
-      if (const auto cpus = quota_in(mount / group)) quotas.push_back({mount / group, *cpus});
-      if (group.empty()) break;
-    }
-  }
-  return quotas;
-}
 
 Facts host_facts(const fs::path& root) {
   Facts facts;

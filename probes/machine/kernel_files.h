@@ -21,6 +21,12 @@ std::string value_of(const std::filesystem::path& file, std::string_view key);
 // The integer that the text begins with.
 std::optional<int64_t> leading_integer(std::string_view text);
 
+// The number that is word `index` of the text, counting from 0; 0 if there is none.
+uint64_t number_at(std::string_view text, size_t index);
+
+// The same, counting from behind the word `key` at the start of a line.
+uint64_t number_after(std::string_view text, std::string_view key, size_t index = 0);
+
 // "madvise" for "always [madvise] never".
 std::string selected_choice(const std::string& choices);
 

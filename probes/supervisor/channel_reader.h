@@ -5,28 +5,8 @@
 #include <vector>
 
 #include "probes/channel/pen.h"
-#include "probes/supervisor/descriptor.h"
 
 namespace gapscope::supervisor {
-
-// A new channel, which lives as long as this object. Throws std::system_error.
-class OwnedChannel {
- public:
-  OwnedChannel();
-  OwnedChannel(const OwnedChannel&) = delete;
-  OwnedChannel& operator=(const OwnedChannel&) = delete;
-  ~OwnedChannel();
-
-  rec::Channel& operator*() const { return *channel_; }
-  rec::Channel* operator->() const { return channel_; }
-
-  // Where the creating process's descendants find it.
-  std::string path() const;
-
- private:
-  Descriptor memory_;
-  rec::Channel* channel_ = nullptr;
-};
 
 // The one reader of a channel.
 class ChannelReader {

@@ -40,10 +40,7 @@ class Descriptor {
   int number_;
 };
 
-// The number that is word `index` of the text, counting from 0; 0 if there is none.
-uint64_t number_at(std::string_view text, size_t index);
-
-// The number behind the word `key` at the start of a line; 0 if there is none.
-uint64_t number_after(std::string_view text, std::string_view key, size_t index = 0);
+// Both ends of a connection between a process and its child. Throws std::system_error.
+std::pair<Descriptor, Descriptor> make_link();
 
 }  // namespace gapscope::supervisor

@@ -3,7 +3,7 @@
 namespace gapscope::supervisor {
 namespace {
 
-constexpr int64_t kLongestTotal = 10'000 * rec::kMillisecond;
+constexpr int64_t kLongestTotal = 10'000 * rec::kMillisecond;  // so that a killed writer loses no more of them
 
 }  // namespace
 

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cmath>
 
+#include "probes/machine/kernel_files.h"
+
 namespace gapscope::supervisor {
 namespace {
 
@@ -18,7 +20,7 @@ struct HostCounter {
 };
 
 constexpr double kMegabytesPerKibibyte = 1024 / 1e6;
-constexpr double kCpusPerTick = 0.01;
+constexpr double kCpusPerTick = 0.01;  // /proc/stat counts in hundredths of a second
 
 constexpr HostCounter kHostCounters[] = {
     {"disk reads", "MB/s", kMegabytesPerKibibyte, true, "pgpgin"},
@@ -38,6 +40,7 @@ struct ThrottleReason {
   unsigned long long bits;
 };
 
+// The bits are NVML's nvmlClocksThrottleReason*: power cap and power brake, thermal in software and hardware.
 constexpr ThrottleReason kThrottleReasons[] = {
     {"GPU throttling for power", 0x4 | 0x80},
     {"GPU throttling for heat", 0x20 | 0x40},
@@ -64,6 +67,7 @@ constexpr const char* kKeptVariables[] = {"CUDA_LAUNCH_BLOCKING",
                                           "PMIX_RANK",
                                           "SLURM_PROCID"};
 
+// As NVML spells it: "GPU-" and groups of 4, 2, 2, 2 and 6 bytes.
 std::string uuid_text(std::string_view bytes) {
   std::string text = "GPU";
   for (size_t i = 0; i < bytes.size(); ++i) {
@@ -129,7 +133,7 @@ void MachineWatch::read_host(const rec::Event& stretch) {
     const std::string_view text = (vmstat ? vmstat_ : stat_).reread(buffer_);
     for (const HostCounter& counter : kHostCounters) {
       if (counter.in_vmstat != vmstat || text.find(counter.key) == std::string_view::npos) continue;
-      const uint64_t total = number_after(text, counter.key, counter.column);
+      const uint64_t total = machine::number_after(text, counter.key, counter.column);
       const uint64_t before = std::min(total, std::exchange(totals_[counter.name], total));
       write_reading(stretch, counter.name, counter.unit, static_cast<double>(total - before) * counter.scale / seconds);
     }

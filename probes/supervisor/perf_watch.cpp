@@ -14,6 +14,7 @@ namespace gapscope::supervisor {
 namespace {
 
 constexpr size_t kAllRingsBytes = 8 << 20;
+constexpr uint16_t kDeepestSample = 24;
 constexpr uint32_t kFaultsPerSample = 128;
 constexpr int64_t kSlowestFault = 50 * rec::kMicrosecond;  // further apart, faults are not what a thread is busy with
 
@@ -28,7 +29,7 @@ Descriptor open_event(pid_t pid, int cpu, bool faults) {
   event.config = faults ? PERF_COUNT_SW_PAGE_FAULTS : PERF_COUNT_SW_CPU_CLOCK;
   event.sample_period = faults ? kFaultsPerSample : PerfWatch::kSamplePeriod;
   event.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | (faults ? 0 : PERF_SAMPLE_CALLCHAIN);
-  event.sample_max_stack = faults ? 0 : 24;
+  event.sample_max_stack = faults ? 0 : kDeepestSample;
   event.disabled = event.inherit = event.sample_id_all = event.use_clockid = 1;
   event.exclude_kernel = event.exclude_hv = event.exclude_callchain_kernel = 1;
   event.context_switch = event.task = faults ? 0 : 1;

@@ -21,6 +21,7 @@ class PerfWatch {
   PerfWatch(pid_t pid, rec::Channel& channel);
 
   void enable();
+  // The last moments wait for the next poll, since another ring may yet deliver earlier ones.
   void poll() { read_until(rec::clock_now() - rec::kMillisecond); }
   void finish();
 

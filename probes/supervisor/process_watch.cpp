@@ -9,11 +9,13 @@
 namespace gapscope::supervisor {
 namespace {
 
+using machine::number_at;
 using rec::kMillisecond;
 
 constexpr int64_t kStopCheckPeriod = 5 * kMillisecond;
 constexpr int64_t kListingPeriod = 50 * kMillisecond;
 constexpr int64_t kNamingPeriod = 1000 * kMillisecond;
+// Programs keep hundreds of idle threads. One whose counters have stood still this long is read less often.
 constexpr int64_t kDormantAfter = 2000 * kMillisecond;
 constexpr int64_t kDormantPeriod = 10 * kMillisecond;
 

@@ -4,8 +4,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include <system_error>
-
 namespace gapscope::supervisor {
 namespace {
 
@@ -50,13 +48,6 @@ void discard_pending_signals() {
 }
 
 }  // namespace
-
-std::pair<Descriptor, Descriptor> make_link() {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-    throw std::system_error(errno, std::generic_category());
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
 
 SignalRelay::SignalRelay() {
   const sigset_t all = every_signal();

@@ -32,9 +32,6 @@ class SignalRelay {
   Descriptor witness_link_;
 };
 
-// Both ends of a connection between a process and its child. Throws std::system_error.
-std::pair<Descriptor, Descriptor> make_link();
-
 // Ends this process as the wait status says that another one ended, or returns the exit code to end with.
 int end_like(int status);
 

@@ -6,10 +6,12 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <cstring>
 #include <system_error>
 
-#include "probes/supervisor/channel_reader.h"
-#include "probes/supervisor/environment.h"
+#include "probes/channel/pen.h"
+#include "probes/supervisor/injection.h"
+#include "probes/supervisor/owned_channel.h"
 #include "probes/supervisor/signal_relay.h"
 #include "probes/supervisor/writer.h"
 
@@ -40,6 +42,7 @@ void tell_unrecorded(const Settings& settings, std::string_view why) {
                                 int link) {
   setsid();
   prctl(PR_SET_NAME, "[gapscope]");
+  // Watching takes descriptors for each thread and CPU.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);

@@ -46,7 +46,7 @@ Watchers::Watchers(rec::Channel& channel, pid_t program, bool use_perf)
       read_counters_(!perf_ && ProcessWatch::counters_exist()),
       processes_(channel, static_cast<uint32_t>(program), read_counters_),
       throttling_(channel, "/"),
-      machine_(channel, "/", "libnvidia-ml.so.1") {
+      machine_(channel, "/", machine::kNvmlLibrary) {
   machine::Facts facts = machine::machine_facts();
   facts.merge(environment_facts());
   machine_.write_facts(facts);

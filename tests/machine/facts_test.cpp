@@ -41,6 +41,10 @@ TEST_CASE("the tightest quota among a cgroup's ancestors counts") {
     root.write("sys/fs/cgroup/pods/one/cpu.max", "150000 100000");
     root.write("sys/fs/cgroup/pods/one/app/cpu.max", "max 100000");
   }
+  SECTION("a name with colons") {
+    root.write("proc/self/cgroup", "0::/pod.slice:cri-containerd:a");
+    root.write("sys/fs/cgroup/pod.slice:cri-containerd:a/cpu.max", "150000 100000");
+  }
   SECTION("version 1, in a container that sees only its own group") {
     root.write("proc/self/cgroup", "5:memory:/docker/a\n4:cpu,cpuacct:/docker/a");
     root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "75000");

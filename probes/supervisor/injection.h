@@ -1,10 +1,9 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
-
-#include "probes/supervisor/settings.h"
 
 namespace gapscope::supervisor {
 

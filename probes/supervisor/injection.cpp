@@ -1,9 +1,10 @@
-#include "probes/supervisor/environment.h"
+#include "probes/supervisor/injection.h"
 
 #include <cstdlib>
 
 #include "probes/channel/channel.h"
 #include "probes/cupti/stand_down.h"
+#include "probes/format/records.h"
 
 namespace gapscope::supervisor {
 namespace {
@@ -59,6 +60,7 @@ void plan_dotnet(Injection& plan, const fs::path& library) {
     plan.notes.emplace_back(".NET's collections are not recorded: CORECLR_PROFILER names another profiler.");
   } else if (fs::exists(library)) {
     plan.variables["CORECLR_ENABLE_PROFILING"] = "1";
+    // Any class id will do: our library serves whichever it is asked for.
     plan.variables["CORECLR_PROFILER"] = "{7C1B6E52-90A4-4D3F-8B1E-6A9C5C0FE001}";
     plan.variables["CORECLR_PROFILER_PATH"] = library;
   }
@@ -68,7 +70,7 @@ void plan_dotnet(Injection& plan, const fs::path& library) {
 
 Injection plan_injection(const fs::path& probe_folder, const std::string& channel_path) {
   Injection plan{{{rec::kChannelVariable, channel_path}}};
-  plan_preload(plan, probe_folder / "libgapscope_preload.so");
+  plan_preload(plan, probe_folder / rec::kInterposerLibrary);
   plan_gpu(plan, probe_folder);
   plan_dotnet(plan, probe_folder / "libgapscope_dotnet.so");
   return plan;

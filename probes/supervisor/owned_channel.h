@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "probes/channel/channel.h"
+#include "probes/supervisor/descriptor.h"
+
+namespace gapscope::supervisor {
+
+// A new channel, which lives as long as this object. Throws std::system_error.
+class OwnedChannel {
+ public:
+  OwnedChannel();
+  OwnedChannel(const OwnedChannel&) = delete;
+  OwnedChannel& operator=(const OwnedChannel&) = delete;
+  ~OwnedChannel();
+
+  rec::Channel& operator*() const { return *channel_; }
+  rec::Channel* operator->() const { return channel_; }
+
+  // Where the creating process's descendants find it.
+  std::string path() const;
+
+ private:
+  Descriptor memory_;
+  rec::Channel* channel_ = nullptr;
+};
+
+}  // namespace gapscope::supervisor
