@@ -42,7 +42,7 @@ void file_opened(const char* path, const void* caller) {
   if (name.ends_with(".pyc") || name.ends_with(".py")) {
     cpython_attempts.make([] { return hook_cpython(*hooks_channel); });
   } else if (name.ends_with("/lib/modules") || name.ends_with("/rt.jar")) {
-    jvm_starting = true;
+    jvm_starting = true;  // those hold its class library, from Java 9 on and before
   } else if (jvm_starting.load(std::memory_order_relaxed)) {
     jvm_attempts.make([&] { return hook_jvm(*hooks_channel, caller); });
   }

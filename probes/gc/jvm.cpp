@@ -8,6 +8,7 @@
 namespace gapscope::gc {
 namespace {
 
+// From jni.h and jvmti.h: slots of the function tables, then numbers of events and the bit of a capability.
 constexpr size_t kGetEnv = 6;
 constexpr size_t kSetEventNotificationMode = 1;
 constexpr size_t kSetEventCallbacks = 121;
@@ -51,10 +52,11 @@ bool take_collection_events(void* jvmti) {
   void (*callbacks[kCollectionFinish - kFirstEvent + 1])(void*) = {};
   callbacks[kCollectionStart - kFirstEvent] = on_jvm_collection_start;
   callbacks[kCollectionFinish - kFirstEvent] = on_jvm_collection_finish;
+  constexpr int kEnable = 1;
   return call_slot(jvmti, kAddCapabilities, capabilities) == 0 &&
          call_slot(jvmti, kSetEventCallbacks, callbacks, static_cast<int>(sizeof callbacks)) == 0 &&
-         call_slot(jvmti, kSetEventNotificationMode, 1, kCollectionStart, nullptr) == 0 &&
-         call_slot(jvmti, kSetEventNotificationMode, 1, kCollectionFinish, nullptr) == 0;
+         call_slot(jvmti, kSetEventNotificationMode, kEnable, kCollectionStart, nullptr) == 0 &&
+         call_slot(jvmti, kSetEventNotificationMode, kEnable, kCollectionFinish, nullptr) == 0;
 }
 
 }  // namespace

@@ -1,17 +1,14 @@
 #include "probes/interpose/journal.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <cerrno>
-#include <charconv>
-#include <csignal>
 
 #include "probes/gc/hooks.h"
-#include "probes/interpose/other_profilers.h"
+#include "probes/interpose/backtrace.h"
+#include "probes/interpose/cupti_threads.h"
 #include "probes/interpose/wakers.h"
 
 namespace gapscope::interpose {
@@ -23,19 +20,19 @@ namespace {
 using rec::kMicrosecond;
 
 constexpr int64_t kSlowCall = 50 * kMicrosecond;
-constexpr int64_t kSlowWait = 20 * kMicrosecond;  // cheaper to record, since a lock has no path
-constexpr int64_t kBreakInRun = 20 * kMicrosecond;
+constexpr int64_t kSlowWait = 20 * kMicrosecond;    // cheaper to record, since a lock has no path
+constexpr int64_t kBreakInRun = 20 * kMicrosecond;  // fast calls that lie further apart do not add up
+constexpr int64_t kSlowRun = 2 * kSlowCall;         // of time inside its calls
 constexpr int64_t kAlwaysUnwind = 2000 * kMicrosecond;
 constexpr int64_t kUnwindBudget = 400;  // shorter calls get a stack while that takes under 1/400 of the time
 constexpr int64_t kUnwindSavings = 200 * kMicrosecond;  // how much of that budget a thread may save up
-constexpr size_t kDeepestStack = 40;
 
 struct ThreadJournal {
   rec::Pen pen;
   uint32_t tid = 0;
   bool writing = false;  // a signal handler may make a call while we are at work
   bool announced = false;
-  bool ending = false;
+  bool ending = false;  // end_thread has run, so nobody is left to put the pen down
   int64_t run_start = 0;
   int64_t run_end = 0;
   int64_t run_inside = 0;
@@ -46,28 +43,11 @@ struct ThreadJournal {
 uint32_t own_pid = 0;
 pthread_key_t thread_end_key;
 
-struct Backtrace {
-  uint64_t addresses[kDeepestStack];
-  size_t size = 0;
-};
-
-_Unwind_Reason_Code add_frame(_Unwind_Context* context, void* data) {
-  auto& trace = *static_cast<Backtrace*>(data);
-  int exact = 0;
-  const uint64_t address = _Unwind_GetIPInfo(context, &exact);
-  if (address == 0) return _URC_END_OF_STACK;
-  trace.addresses[trace.size++] = exact != 0 ? address : address - 1;  // the call, not what follows it
-  return trace.size < kDeepestStack ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
 void unwind_within_budget(const Call& call, Backtrace& trace) {
-  const bool free = call.end - call.start >= kAlwaysUnwind;
-  if (!free && call.end < journal.next_unwind) return;
-  stack_t signal_stack{};
-  if (sigaltstack(nullptr, &signal_stack) == 0 && (signal_stack.ss_flags & SS_ONSTACK) != 0) return;  // too small
+  if (call.end - call.start >= kAlwaysUnwind) return unwind(trace);
+  if (call.end < journal.next_unwind) return;
   const int64_t before = rec::clock_now();
-  _Unwind_Backtrace(add_frame, &trace);
-  if (free) return;
+  unwind(trace);
   const int64_t cost = std::min(rec::clock_now() - before, kUnwindSavings / 2);
   journal.next_unwind = std::max(journal.next_unwind, before - kUnwindSavings * kUnwindBudget) + cost * kUnwindBudget;
 }
@@ -88,20 +68,6 @@ void end_thread(void* /*unused*/) {
   journal.pen.put_down(*channel);
   journal.ending = true;
   journal.writing = false;
-}
-
-std::string_view path_of(Subject subject, char (&buffer)[kLongestPath]) {
-  if (subject.path == nullptr) {
-    read_descriptor_path(subject.descriptor, buffer);
-    return buffer;
-  }
-  if (subject.path[0] == '/' || subject.descriptor != AT_FDCWD) return subject.path;
-  const size_t length = std::strlen(subject.path);
-  const ssize_t folder = readlink("/proc/self/cwd", buffer, kLongestPath);
-  if (folder <= 1 || folder + 1 + length > kLongestPath) return subject.path;
-  buffer[folder] = '/';
-  std::copy_n(subject.path, length, buffer + folder + 1);
-  return {buffer, folder + 1 + length};
 }
 
 void begin_process() {
@@ -140,7 +106,7 @@ bool worth_a_record(Call& call) {
   }
   journal.run_end = call.end;
   journal.run_inside += length;
-  if (journal.run_inside < 2 * kSlowCall) return false;
+  if (journal.run_inside < kSlowRun) return false;
   call.start = journal.run_start;
   call.between = std::max<int64_t>(0, call.end - call.start - journal.run_inside);
   journal.run_end = 0;
@@ -173,19 +139,6 @@ void write_call(const Call& call, Subject subject) {
   errno = saved;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   journal.writing = false;
-}
-
-void read_descriptor_path(int descriptor, char (&path)[kLongestPath]) {
-  path[0] = '\0';
-  if (descriptor < 0) return;
-  const int saved = errno;
-  // Programs close thousands of descriptors that are not open; this is the quick way to find that out.
-  if (fcntl(descriptor, F_GETFD) >= 0) {
-    char link[32] = "/proc/self/fd/";
-    std::to_chars(link + std::strlen(link), link + sizeof link - 1, descriptor);
-    path[std::max<ssize_t>(0, readlink(link, path, kLongestPath - 1))] = '\0';
-  }
-  errno = saved;
 }
 
 }  // namespace gapscope::interpose

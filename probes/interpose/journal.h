@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probes/channel/pen.h"
+#include "probes/interpose/subject.h"
 
 namespace gapscope::interpose {
 
@@ -12,12 +13,6 @@ extern rec::Channel* channel;  // null if this process is not observed
 inline bool recording() { return channel != nullptr && channel->recording.load(std::memory_order_relaxed); }
 
 uint32_t own_tid();
-
-// The file that a call acted on: a descriptor, or a path, which may be relative.
-struct Subject {
-  int descriptor = -1;
-  const char* path = nullptr;
-};
 
 struct Call {
   const char* name;
@@ -32,10 +27,5 @@ struct Call {
 bool worth_a_record(Call& call);
 
 void write_call(const Call& call, Subject subject = {});
-
-constexpr size_t kLongestPath = 1024;
-
-// What /proc/self/fd says of the descriptor; empty if it is not open.
-void read_descriptor_path(int descriptor, char (&path)[kLongestPath]);
 
 }  // namespace gapscope::interpose

@@ -1,11 +1,12 @@
 // Locks, conditions, semaphores and futexes, with the thread that ended each wait.
 #include <linux/futex.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 
 #include <cerrno>
 
 #include "probes/gc/hooks.h"
-#include "probes/interpose/other_profilers.h"
+#include "probes/interpose/cupti_threads.h"
 #include "probes/interpose/wakers.h"
 
 namespace gapscope::interpose {
@@ -40,15 +41,22 @@ Word waiting_at_barrier(Next& next, const Words& words) {
   return waiting(next, words, "pthread_barrier_wait");
 }
 
-bool is_taken(Word result) { return static_cast<int>(result) == 0 || static_cast<int>(result) == EOWNERDEAD; }
+bool succeeded(Word result) { return static_cast<int>(result) == 0; }
 
 [[gnu::noinline]] Word contending(Next& next, Word lock, const char* name) {
   return waiting_on(lock, name, [&] { return next.call(lock); });
 }
 
-[[gnu::always_inline]] inline Word locking(Next& next, Next& attempt, Word lock, const char* name) {
-  const Word result = attempt.call(lock);
-  return is_taken(result) ? result : contending(next, lock, name);
+bool is_robust(Word mutex) {
+  constexpr int kRobust = 16;  // of glibc's kinds, which processes share and which therefore cannot change
+  return (__atomic_load_n(&reinterpret_cast<pthread_mutex_t*>(mutex)->__data.__kind, __ATOMIC_RELAXED) & kRobust) != 0;
+}
+
+// Trying first spares an uncontended lock the clock. Not so a robust mutex: if it is past recovery, glibc's trylock
+// fails but leaves it locked, and the next lock would hang.
+[[gnu::always_inline]] inline Word locking_mutex(Next& next, Next& attempt, Word mutex) {
+  const bool taken = !is_robust(mutex) && succeeded(attempt.call(mutex));
+  return taken ? 0 : contending(next, mutex, "pthread_mutex_lock");
 }
 
 // For each buffer, CUPTI's worker holds a lock of the driver's for some 50 µs. If it and the launching thread both
@@ -56,14 +64,15 @@ bool is_taken(Word result) { return static_cast<int>(result) == 0 || static_cast
 std::atomic<Word> lock_of_our_thread = 0;
 std::atomic<int64_t> spin_until = 0;
 
-[[gnu::always_inline]] inline Word locking_shared(Next& next, Next& attempt, Word lock, const char* name) {
+[[gnu::always_inline]] inline Word locking_rwlock(Next& next, Next& attempt, Word lock, const char* name) {
   if (on_cupti_thread()) [[unlikely]] {
     lock_of_our_thread = lock;
     spin_until = rec::clock_now() + kLongestSpin;
   }
-  Word result = attempt.call(lock);
-  while (!is_taken(result) && lock == lock_of_our_thread && rec::clock_now() < spin_until) result = attempt.call(lock);
-  return is_taken(result) ? result : contending(next, lock, name);
+  do {
+    if (succeeded(attempt.call(lock))) return 0;
+  } while (lock == lock_of_our_thread && rec::clock_now() < spin_until);
+  return contending(next, lock, name);
 }
 
 // A condition's clock is not ours to read, but the two clocks lie decades apart.
@@ -73,6 +82,7 @@ int64_t on_our_clock(const timespec& deadline, int64_t now) {
 }
 
 // A condition wait ends with retaking its mutex, which may be the longer part and has a waker of its own.
+// `deadline_index` is the deadline's place among the arguments; 0 if there is none.
 Word waiting_for_condition(Next& next, const Words& words, const char* name, int deadline_index) {
   if (!recording()) return next(words);
   const Word condition = words.at[0];
@@ -102,12 +112,12 @@ GAPSCOPE_NEXT(pthread_mutex_trylock)
 GAPSCOPE_NEXT(pthread_rwlock_tryrdlock)
 GAPSCOPE_NEXT(pthread_rwlock_trywrlock)
 
-#define LOCKS(symbol, attempt) GAPSCOPE_WRAP(symbol, locking_shared(next, next_##attempt, words.at[0], #symbol))
+#define LOCKS(symbol, attempt) GAPSCOPE_WRAP(symbol, locking_rwlock(next, next_##attempt, words.at[0], #symbol))
 #define BLOCKS(symbol) GAPSCOPE_WRAP(symbol, waiting(next, words, #symbol))
 #define AWAITS(symbol, deadline) GAPSCOPE_WRAP(symbol, waiting_for_condition(next, words, #symbol, deadline))
 #define WAKES(symbol) GAPSCOPE_WRAP(symbol, waking(next, words.at[0]))
 
-GAPSCOPE_WRAP(pthread_mutex_lock, locking(next, next_pthread_mutex_trylock, words.at[0], "pthread_mutex_lock"))
+GAPSCOPE_WRAP(pthread_mutex_lock, locking_mutex(next, next_pthread_mutex_trylock, words.at[0]))
 BLOCKS(pthread_mutex_timedlock)
 BLOCKS(pthread_mutex_clocklock)
 WAKES(pthread_mutex_unlock)

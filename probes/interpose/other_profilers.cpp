@@ -1,18 +1,11 @@
 // CUPTI serves one client. When the program starts a profiler of its own, such as PyTorch's, ours steps aside first.
-#include "probes/interpose/other_profilers.h"
-
 #include <dlfcn.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
 #include <cstring>
 
 #include "probes/cupti/stand_down.h"
+#include "probes/interpose/cupti_threads.h"
 #include "probes/interpose/wrap.h"
-
-extern "C" {
-[[gnu::visibility("default")]] constinit gapscope::cupti::Use gapscope_cupti_use;
-}
 
 namespace gapscope::interpose {
 namespace {
@@ -57,14 +50,6 @@ Word yield_cupti(const char* symbol, const void* ours, const void* caller, Word 
 }
 
 }  // namespace
-
-ThreadOwner find_thread_owner() {
-  const int starter = gapscope_cupti_use.starter;
-  char name[17] = {};
-  const bool ours = starter != 0 && starter != gettid() && prctl(PR_GET_NAME, name) == 0 &&
-                    std::strcmp(name, cupti::kThreadName) == 0;
-  return ours ? ThreadOwner::kCupti : ThreadOwner::kProgram;
-}
 
 #define YIELDS(symbol)                                                                                             \
   [[gnu::visibility("default")]] Word yield_##symbol(Word, Word, Word, Word) __asm__(#symbol);                     \

@@ -1,14 +1,39 @@
 """Whatever happens to the recording, the program must behave as it does alone."""
+import json
 import os
+import platform
 import resource
 import shutil
 import signal
 import sys
 import time
+import unittest
 
 from harness import BUILD, GAPSCOPE, MS, RECORDED, RecordCase, children_of, main, needs_stand_in, state_of, wait_until
 
 WAITS_FOR_INPUT = ["sh", "-c", "echo ready; read line; echo $line; exit 7"]
+
+# Its owner dies, and the next one unlocks it without making it consistent.
+LOCKS_A_LOST_MUTEX = """
+import ctypes, threading
+libc = ctypes.CDLL(None)
+robust, mutex = ctypes.create_string_buffer(64), ctypes.create_string_buffer(64)
+libc.pthread_mutexattr_init(robust), libc.pthread_mutexattr_setrobust(robust, 1), libc.pthread_mutex_init(mutex, robust)
+owner = threading.Thread(target=libc.pthread_mutex_lock, args=[mutex])
+owner.start(), owner.join()
+print(libc.pthread_mutex_lock(mutex), libc.pthread_mutex_unlock(mutex))
+print(libc.pthread_mutex_lock(mutex), libc.pthread_mutex_lock(mutex))
+"""
+
+# As coroutine libraries do, it jumps to a function with a return address at which there is no code.
+SLEEPS_IN_A_COROUTINE = """
+import ctypes, mmap, os, time
+code = mmap.mmap(-1, 4096, prot=mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
+code.write(bytes.fromhex("48b8 addeaddeaddeadde 48890424 ffe7"))  # mov rax, 0xdead...; mov [rsp], rax; jmp rdi
+Body = ctypes.CFUNCTYPE(None)
+enter = ctypes.CFUNCTYPE(None, Body)(ctypes.addressof(ctypes.c_char.from_buffer(code)))
+enter(Body(lambda: (time.sleep(0.01), os._exit(3))))
+"""
 
 
 class Manners(RecordCase):
@@ -29,6 +54,20 @@ class Manners(RecordCase):
     def test_closed_standard_streams(self):
         self.assert_same_as_alone([RECORDED / "manners"], ["sh", "-c", 'exec "$@" <&- 2>&-', "sh"])
 
+    def test_robust_mutex_past_recovery(self):
+        self.assertEqual(self.assert_same_as_alone([sys.executable, "-c", LOCKS_A_LOST_MUTEX]).returncode, 0)
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "the coroutine is entered by machine code")
+    def test_stack_that_ends_in_a_made_up_address(self):
+        self.assertEqual(self.assert_same_as_alone([sys.executable, "-c", SLEEPS_IN_A_COROUTINE]).returncode, 3)
+
+    def test_a_library_that_interposes_too_is_not_passed_over(self):
+        (self.folder / "other.c").write_text('#include <stdio.h>\nint pthread_cond_signal() { return puts("seen"); }')
+        (self.folder / "main.c").write_text("int pthread_cond_signal();\n"
+                                            "int main() { static long c[8]; pthread_cond_signal(c); }")
+        self.run_plainly(["sh", "-c", "cc -shared -fPIC other.c -o other.so && cc main.c ./other.so"])
+        self.assertEqual(self.assert_same_as_alone(["./a.out"]).stdout, "seen\n")
+
     def test_death_by_signal(self):
         for name in ("TERM", "KILL", "SEGV", "PIPE"):
             self.assertLess(self.assert_same_as_alone(["sh", "-c", f"ulimit -c 0; kill -{name} $$"]).returncode, 0)
@@ -45,9 +84,9 @@ class Manners(RecordCase):
 
     def test_environment_is_not_kept(self):
         self.record(["true"], SECRET_TOKEN="hunter2", CUDA_LAUNCH_BLOCKING="1")
-        kept = {key: value for key, value in self.report()["machine"].items() if key.startswith("env_")}
-        self.assertEqual(kept["env_CUDA_LAUNCH_BLOCKING"], "1")
-        self.assertNotIn("hunter2", kept.values())
+        report = self.report()
+        self.assertEqual(report["machine"]["env_CUDA_LAUNCH_BLOCKING"], "1")
+        self.assertNotIn("hunter2", json.dumps(report))
 
     def test_program_that_outlives_the_recording(self):
         self.record(["sh", "-c", "(sleep 0.5; sh -c 'sleep 0.01; echo fine' >late 2>&1) >/dev/null 2>&1 &"])
@@ -68,6 +107,7 @@ class Manners(RecordCase):
                 continue
             lines = self.run_plainly(["readelf", "-d", library]).stdout.splitlines()
             needed = [line for line in lines if "NEEDED" in line]
+            self.assertTrue(needed, library)
             self.assertEqual([line for line in needed if "libc.so" not in line and "ld-linux" not in line], [])
 
 

@@ -1,6 +1,12 @@
+// Tells the CUPTI probe's threads from the program's.
 #pragma once
 
 #include <cstdint>
+
+#include "probes/cupti/stand_down.h"
+
+// The CUPTI probe finds this by its name.
+extern "C" [[gnu::visibility("default")]] gapscope::cupti::Use gapscope_cupti_use;
 
 namespace gapscope::interpose {
 
