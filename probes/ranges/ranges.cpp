@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 #include "probes/channel/pen.h"
@@ -67,7 +68,7 @@ void close_range(const OpenRange& range, ThreadRanges& thread) {
   thread.pen.write(*channel, record);
 }
 
-// A registered string's handle is our copy of it. Wide strings are left unnamed.
+// A registered string's handle is its text. Wide strings are left unnamed.
 const char* message_of(const nvtxEventAttributes_t* attributes) {
   if (attributes == nullptr) return nullptr;
   if (attributes->messageType == NVTX_MESSAGE_TYPE_ASCII) return attributes->message.ascii;
@@ -112,7 +113,30 @@ void end(nvtxRangeId_t id) {
   if (thread != nullptr && id != 0 && slot.id.compare_exchange_strong(id, 0)) close_range(slot.range, *thread);
 }
 
-void* copy_of(const char* text) { return strdup(text != nullptr ? text : ""); }
+struct KeptText {
+  char* text;
+  KeptText* next;
+};
+
+std::atomic<KeptText*> kept_texts[4096];  // lists, by hash; they only grow, and so need no lock
+
+// The handle of a domain or a registered string is our one copy of its text. Programs ask for it again in every step:
+// that must not use up their memory, and a range pushed with one handle may be popped with the next.
+void* handle_of(const char* given) {
+  const char* text = given != nullptr ? given : "";
+  auto& list = kept_texts[std::hash<std::string_view>()(text) % std::size(kept_texts)];
+  for (KeptText* kept = list; kept != nullptr; kept = kept->next) {
+    if (std::strcmp(kept->text, text) == 0) return kept->text;
+  }
+  const size_t size = std::strlen(text) + 1;
+  auto* memory = static_cast<char*>(std::malloc(sizeof(KeptText) + size));
+  if (memory == nullptr) return nullptr;
+  auto* kept = new (memory) KeptText{memory + sizeof(KeptText), list};
+  std::memcpy(kept->text, text, size);
+  while (!list.compare_exchange_weak(kept->next, kept)) {
+  }
+  return kept->text;
+}
 
 struct Module {
   NvtxFunctionTable table = nullptr;
@@ -149,9 +173,9 @@ void take_domains(const Module& module) {
       NVTX_CBID_CORE2_DomainRangeStartEx, +[](void*, Attributes what) { return start(message_of(what)); });
   module.set(
       NVTX_CBID_CORE2_DomainRangeEnd, +[](void*, nvtxRangeId_t id) { end(id); });
-  module.set(NVTX_CBID_CORE2_DomainCreateA, copy_of);
+  module.set(NVTX_CBID_CORE2_DomainCreateA, handle_of);
   module.set(
-      NVTX_CBID_CORE2_DomainRegisterStringA, +[](void*, const char* text) { return copy_of(text); });
+      NVTX_CBID_CORE2_DomainRegisterStringA, +[](void*, const char* text) { return handle_of(text); });
 }
 
 [[gnu::constructor]] void attach_ranges() {
@@ -167,8 +191,9 @@ void take_domains(const Module& module) {
 extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table) {
   const auto* callbacks = static_cast<const NvtxExportTableCallbacks*>(export_table(NVTX_ETID_CALLBACKS));
   if (channel == nullptr || callbacks == nullptr) return 0;
-  if (Module core; callbacks->GetModuleFunctionTable(NVTX_CB_MODULE_CORE, &core.table, &core.size) != 0)
+  if (Module core; callbacks->GetModuleFunctionTable(NVTX_CB_MODULE_CORE, &core.table, &core.size) != 0) {
     take_core(core);
+  }
   if (Module more; callbacks->GetModuleFunctionTable(NVTX_CB_MODULE_CORE2, &more.table, &more.size) != 0) {
     take_domains(more);
   }
