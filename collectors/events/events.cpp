@@ -15,37 +15,6 @@ namespace {
 
 constexpr size_t kLargestLog = 128 << 20;
 
-// East Asian input methods type ASCII's letters and digits as U+FF01 to U+FF5E. Punctuation stays, since a full-width
-// comma is no separator.
-std::optional<char> narrowed(std::string_view at) {
-  if (at.size() < 3 || !(at.starts_with("\xef\xbc") || at.starts_with("\xef\xbd"))) return std::nullopt;
-  const int ascii = 0x20 + ((at[1] & 1) << 6) + (at[2] & 0x3f);
-  return std::isalnum(ascii) != 0 ? std::optional(static_cast<char>(ascii)) : std::nullopt;
-}
-
-Log read_log(std::string_view content) {
-  if (content.starts_with("PK\x03\x04")) throw LogError("is a workbook or zip archive; save it as 'CSV UTF-8'");
-  if (is_utf8(content) && content.find('\0') != std::string_view::npos) {
-    throw LogError("holds NUL bytes, as UTF-16 does; save it as UTF-8 text");
-  }
-  if (!is_utf8(content)) {
-    throw LogError("is not UTF-8 text; save it as 'CSV UTF-8', or in PowerShell with -Encoding utf8");
-  }
-  if (content.starts_with("\ufeff")) content.remove_prefix(3);
-  std::string text;
-  text.reserve(content.size());
-  for (size_t i = 0; i < content.size(); ++i) {
-    if (const auto plain = narrowed(content.substr(i))) {
-      text += *plain;
-      i += 2;
-    } else if (content.substr(i, 2) != "\r\n") {
-      text += content[i] == '\r' ? '\n' : content[i];
-    }
-  }
-  if (trimmed(text).empty()) throw LogError("is empty");
-  return is_json(text) ? read_json(text) : is_gc_log(text) ? read_gc_log(text) : read_csv(text);
-}
-
 // How programs write "no value".
 bool is_absent(const std::string& text) {
   static const std::set<std::string> kAbsent = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"};
@@ -69,23 +38,30 @@ class ThreadFinder {
     }
   }
 
+  // By id or by name. Events that give neither share one thread, as do those of more threads than we add.
   ThreadId operator()(const std::string& text) {
     constexpr size_t kMostAdded = 1000;
     const auto tid = parse_scaled_decimal(text, 0);
-    const std::string key = is_absent(text) || added_ >= kMostAdded ? "your log" : tid ? std::to_string(*tid) : text;
+    const std::string key = tid ? std::to_string(*tid) : text;
+    const auto known = known_.find(key);
+    const bool is_new = known == known_.end() || known->second == ThreadId::kNone;
+    if (is_absent(text) || (is_new && added_ >= kMostAdded)) return find_or_add("your log", std::nullopt);
+    return find_or_add(key, tid);
+  }
+
+ private:
+  ThreadId find_or_add(const std::string& key, std::optional<int64_t> tid) {
     ThreadId& id = known_.try_emplace(key, ThreadId::kNone).first->second;
     if (id == ThreadId::kNone) {
       id = static_cast<ThreadId>(trace_.threads.size());
-      const bool numbered = tid && key != "your log";
-      trace_.threads.push_back({pid_, numbered ? *tid : 0, numbered ? StringId::kEmpty : trace_.strings.intern(key)});
+      trace_.threads.push_back({pid_, tid.value_or(0), tid ? StringId::kEmpty : trace_.strings.intern(key)});
       ++added_;
     }
     return id;
   }
 
- private:
   Trace& trace_;
-  int64_t pid_;
+  int64_t pid_;  // of added threads: the process that makes most CUDA calls
   size_t added_ = 0;
   std::map<std::string, ThreadId> known_;
 };

@@ -50,8 +50,6 @@ size_t object_length(std::string_view text, size_t line) {
 
 }  // namespace
 
-bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
-
 bool is_json(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('[')) text = trimmed(text.substr(1));

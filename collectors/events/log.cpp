@@ -24,10 +24,22 @@ std::string lower_case(std::string_view text) {
 }
 
 std::optional<int> scale_of_unit(std::string_view unit) {
-  static const std::map<std::string, int> kScales = {{"ns", 0}, {"nanos", 0}, {"nanoseconds", 0}, {"us", 3},
-                                                     {"µs", 3}, {"μs", 3},    {"micros", 3},      {"microseconds", 3},
-                                                     {"ms", 6}, {"msec", 6},  {"millis", 6},      {"milliseconds", 6},
-                                                     {"s", 9},  {"sec", 9},   {"secs", 9},        {"seconds", 9}};
+  static const std::map<std::string, int> kScales = {{"ns", kNanoseconds},
+                                                     {"nanos", kNanoseconds},
+                                                     {"nanoseconds", kNanoseconds},
+                                                     {"us", kMicroseconds},
+                                                     {"µs", kMicroseconds},
+                                                     {"μs", kMicroseconds},
+                                                     {"micros", kMicroseconds},
+                                                     {"microseconds", kMicroseconds},
+                                                     {"ms", kMilliseconds},
+                                                     {"msec", kMilliseconds},
+                                                     {"millis", kMilliseconds},
+                                                     {"milliseconds", kMilliseconds},
+                                                     {"s", kSeconds},
+                                                     {"sec", kSeconds},
+                                                     {"secs", kSeconds},
+                                                     {"seconds", kSeconds}};
   const auto found = kScales.find(lower_case(unit));
   return found == kScales.end() ? std::nullopt : std::optional(found->second);
 }

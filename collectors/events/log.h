@@ -12,10 +12,16 @@ namespace gapscope::events {
 
 enum Field : uint8_t { kName, kStart, kEnd, kDuration, kThread, kCause, kFieldCount };
 
+// A unit's scale is the power of ten that turns it into nanoseconds.
+constexpr int kNanoseconds = 0;
+constexpr int kMicroseconds = 3;
+constexpr int kMilliseconds = 6;
+constexpr int kSeconds = 9;
+
 // What a column's heading, or a JSON key, means.
 struct Heading {
   Field field = kName;
-  std::optional<int> scale;  // of its unit: nanoseconds are 0, seconds 9
+  std::optional<int> scale;  // of its unit
 };
 
 // "duration_ms", "Start Time (ns)" and "durationMs" alike. Nothing for a column that is not ours.
@@ -51,19 +57,10 @@ class LogError : public std::runtime_error {
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 
-// Calls visit(number, line) for each line that is not blank, trimmed.
-template <typename Visit>
-void for_each_line(std::string_view text, Visit visit) {
-  for (size_t number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find('\n'), text.size());
-    if (const std::string_view line = trimmed(text.substr(0, end)); !line.empty()) visit(number, line);
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-}
+// Recognises the format of a file's content.
+Log read_log(std::string_view content);
 
-bool is_utf8(std::string_view text);
-
-// These take UTF-8 with "\n" between lines.
+// The formats. They take UTF-8 with "\n" between lines.
 Log read_csv(std::string_view text);
 bool is_json(std::string_view text);
 Log read_json(std::string_view text);

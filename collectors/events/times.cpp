@@ -62,7 +62,7 @@ Ns take_fraction(std::string_view& text) {
   if (!text.starts_with('.') && !text.starts_with(',')) return 0;
   const std::string_view digits = text.substr(1, text.find_first_not_of(kDigits, 1) - 1);
   text.remove_prefix(1 + digits.size());
-  return parse_scaled_decimal("0." + std::string(digits), 9).value_or(0);
+  return parse_scaled_decimal("0." + std::string(digits), kSeconds).value_or(0);
 }
 
 }  // namespace
@@ -141,7 +141,7 @@ TimeReader::Moment TimeReader::moment(const Cell& cell, size_t line) {
   if (looks_like_date(cell.text)) return {date(cell.text, line), true};
   const auto [text, given_scale] = number_and_scale(cell);
   const std::string number = plain_number(text, line);
-  for (const int scale : {0, 3, 6, 9}) {
+  for (const int scale : {kNanoseconds, kMicroseconds, kMilliseconds, kSeconds}) {
     const auto time = parse_scaled_decimal(number, scale);
     if (!time || (given_scale ? scale != *given_scale : !kWallClock.contains(*time))) continue;
     // "1.79821E+18" is what a spreadsheet leaves of a long number.
@@ -167,7 +167,8 @@ Ns TimeReader::duration(const Cell& cell, std::optional<int> scale_of_start, siz
     return ((Ns{part[0]} * 60 + part[1]) * 60 + part[2]) * kSecond + fraction;
   }
   const auto [text, scale] = number_and_scale(cell);
-  const auto value = parse_scaled_decimal(plain_number(text, line), scale.value_or(scale_of_start.value_or(0)));
+  const auto value =
+      parse_scaled_decimal(plain_number(text, line), scale.value_or(scale_of_start.value_or(kNanoseconds)));
   if (!value || *value < 0 || *value > kLongestEvent) refuse(line, cell.text, "is not a duration");
   if (!scale && !scale_of_start) refuse(line, cell.text, "has no unit; call the column duration_ms, _us, _ns or _s");
   assumed_unit_ = assumed_unit_ || !scale;

@@ -36,6 +36,12 @@ class Events(GapscopeTest):
                          ("file_io", "high", "rotate", 8))
         self.assertNotIn("correlation", finding["evidence"][0])
 
+    def test_a_thread_of_the_trace_is_found_among_very_many_others(self):
+        others = "".join(f"\ntask,{iso(MS)},{iso(2 * MS)},{1000 + i}" for i in range(1500))
+        text = self.log("name,start,end,thread,cause" + others, lambda s, e: f"rotate,{iso(s)},{iso(e)},{PID},file_io")
+        finding = self.with_log(text)["findings"][0]
+        self.assertEqual((finding["cause"], finding["confidence"], finding["culprit"]["tid"]), ("file_io", "high", PID))
+
     def test_full_width_letters_and_digits_read_as_plain_ones(self):
         text = self.log("name,start,end,thread", lambda s, e: f"ｆｌｕｓｈ,{iso(s)},{iso(e)},７")
         finding = self.with_log(text)["findings"][0]
