@@ -76,8 +76,7 @@ void say_what_is_absent(const Header& header, Trace& trace) {
     trace.how_to_record[Evidence::kCudaCalls] = fuller;
     trace.warnings.emplace_back(
         "This trace uses several streams but has no call that waits for one, so it seems to have been filtered or "
-        "sampled. "
-        "Gaps where work was taken out are not real.");
+        "sampled. Gaps where work was taken out are not real.");
   }
   if (header.rocm) return;  // our recorder is for CUDA
   for (const Evidence kind : {Evidence::kOsCalls, Evidence::kScheduling}) {

@@ -42,13 +42,13 @@ void read_events(Splitter& splitter, Assembler& assembler, const LoadOptions& op
 }  // namespace kineto
 
 bool may_be_kineto_trace(std::string_view head) {
-  if (head.starts_with("\x1f\x8b")) return true;
+  if (head.starts_with("\x1f\x8b")) return true;  // gzip
   if (head.starts_with("\xef\xbb\xbf")) head.remove_prefix(3);
   const size_t first = head.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos || head[first] == '{') return true;
   // Logs begin with a bracket too.
   const size_t second = head.find_first_not_of(" \t\r\n", first + 1);
-  return head[first] == '[' && (second == std::string_view::npos || std::string_view("{[]").find(head[second]) < 3);
+  return head[first] == '[' && (second == std::string_view::npos || head.find_first_of("{[]", second) == second);
 }
 
 Trace load_kineto_trace(const std::filesystem::path& file, const LoadOptions& options) try {

@@ -50,6 +50,10 @@ Category category_named(std::string_view name) {
   return Category::kIgnored;
 }
 
+bool is_gpu_work(Category category) {
+  return category == Category::kKernel || category == Category::kCopy || category == Category::kMemset;
+}
+
 // A scalar as it is written, less the quotes of a string. Skipping the unescaping saves a fifth of the time.
 std::string_view scalar_text(od::value value) {
   std::string_view text = value.raw_json_token();
@@ -83,7 +87,8 @@ uint64_t product_of(od::value value) {
   return product;
 }
 
-// Visits each field of a value, if it is an object, as visit(is_key, value). It returns whether to go on.
+// Calls visit(is, value) for each field until it returns false; is("name") tests the key. simdjson's padding makes it
+// safe to compare past the key's end.
 template <typename Visit>
 void for_each_field(od::object object, Visit visit) {
   for (auto entry : object) {
@@ -101,7 +106,7 @@ void for_each_field(od::value value, Visit visit) {
   if (value.get_object().get(object) == simdjson::SUCCESS) for_each_field(object, visit);
 }
 
-// One event's fields, which may come in any order.
+// One event's fields, which may come in any order. Of phases, 'X' is an interval and 'M' is metadata.
 struct Fields {
   std::optional<Category> category;
   char phase = 0;
@@ -111,7 +116,7 @@ struct Fields {
   uint64_t bytes = 0, grid = 0, block = 0;
 
   bool needs_arguments() const {
-    return !category || (category >= Category::kKernel && category <= Category::kCudaCall) || phase == 'M';
+    return !category || is_gpu_work(*category) || category == Category::kCudaCall || phase == 'M';
   }
   bool is_of_no_use() const { return phase != 0 && phase != 'M' && (phase != 'X' || category == Category::kIgnored); }
 };
@@ -163,8 +168,9 @@ void add_event(const Fields& fields, Batch& batch) {
     event.category = Category::kThreadName;
     event.name = batch.names.intern(fields.given_name);
   } else if (fields.phase == 'X' && fields.category.value_or(Category::kIgnored) != Category::kIgnored) {
-    const auto start = parse_scaled_decimal(fields.start, 3);
-    const auto duration = parse_scaled_decimal(fields.duration, 3);
+    constexpr int kMicroseconds = 3;
+    const auto start = parse_scaled_decimal(fields.start, kMicroseconds);
+    const auto duration = parse_scaled_decimal(fields.duration, kMicroseconds);
     if (!start || !duration) {
       ++batch.untimed;
       return;
@@ -173,7 +179,7 @@ void add_event(const Fields& fields, Batch& batch) {
   } else {
     return;
   }
-  const bool on_gpu = event.category <= Category::kMemset;
+  const bool on_gpu = is_gpu_work(event.category);
   event.pid = id_in(on_gpu && !fields.device.empty() ? fields.device : fields.pid);
   event.tid = id_in(on_gpu && !fields.stream.empty() ? fields.stream : fields.tid);
   event.size = event.category == Category::kKernel ? fields.grid * fields.block : fields.bytes;
@@ -208,7 +214,8 @@ Parser::~Parser() = default;
 
 Batch Parser::parse_events(std::string& array) try {
   Batch batch;
-  batch.events.reserve(array.size() / 200);
+  constexpr size_t kUsualEventBytes = 200;
+  batch.events.reserve(array.size() / kUsualEventBytes);
   od::document document = buffers_->open(array);
   for (od::value event : document.get_array()) add_event(read_fields(event), batch);
   return batch;

@@ -1,5 +1,6 @@
 #include "collectors/load/load.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -37,6 +38,30 @@ Trace load_database(const fs::path& file, const fs::path& shown_as, const LoadOp
   throw FileError(shown_as, "is a SQLite database, but not one that a profiler exported");
 }
 
+Trace load_sqlite(const fs::path& file, const LoadOptions& options) { return load_database(file, file, options); }
+
+Trace load_nsys_report(const fs::path& file, const LoadOptions& options) {
+  return load_database(export_nsys_report(file, options), file, options);
+}
+
+struct Source {
+  bool (*recognises)(std::string_view first_bytes);
+  Trace (*load)(const fs::path& file, const LoadOptions& options);
+};
+
+// The first that recognises a file reads it. Kineto's test is the loosest.
+constexpr Source kSources[] = {
+    {Database::recognises, load_sqlite},
+    {is_nsys_report, load_nsys_report},
+    {is_recording, load_recording},
+    {may_be_kineto_trace, load_kineto_trace},
+};
+
+const Source* source_of(std::string_view head) {
+  const auto* found = std::ranges::find_if(kSources, [&](const Source& source) { return source.recognises(head); });
+  return found != std::end(kSources) ? found : nullptr;
+}
+
 // Files that people mistake for traces, by their first bytes.
 std::string why_not_a_trace(std::string_view head) {
   static constexpr std::pair<std::string_view, std::string_view> kLookAlikes[] = {
@@ -54,18 +79,11 @@ std::string why_not_a_trace(std::string_view head) {
 
 }  // namespace
 
-bool may_be_trace(const fs::path& file) {
-  if (fs::is_empty(file)) return false;
-  const std::string head = first_bytes(file);
-  return Database::recognises(head) || is_nsys_report(head) || is_recording(head) || may_be_kineto_trace(head);
-}
+bool may_be_trace(const fs::path& file) { return !fs::is_empty(file) && source_of(first_bytes(file)) != nullptr; }
 
 Trace load_trace(const fs::path& file, const LoadOptions& options) {
   const std::string head = first_bytes(file);
-  if (Database::recognises(head)) return load_database(file, file, options);
-  if (is_nsys_report(head)) return load_database(export_nsys_report(file, options), file, options);
-  if (is_recording(head)) return load_recording(file, options);
-  if (may_be_kineto_trace(head)) return load_kineto_trace(file, options);
+  if (const Source* source = source_of(head)) return source->load(file, options);
   if (file.extension() == ".qdstrm") {
     throw FileError(file, "is an unfinished nsys recording; make a report of it with nsys's QdstrmImporter");
   }

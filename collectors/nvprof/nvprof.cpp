@@ -41,6 +41,16 @@ const char* overhead_name(int64_t kind) {
   }
 }
 
+// From a CUpti_ActivityUnifiedMemoryCounterKind to the kind of copy that CopyDescriber takes. The rest count faults.
+std::optional<int64_t> migration_kind(int64_t counter) {
+  switch (counter) {
+    case 1: return 11;  // to the device
+    case 2: return 12;  // to the host
+    case 8: return 13;  // between devices
+    default: return std::nullopt;
+  }
+}
+
 class Reader {
  public:
   explicit Reader(Database& database) : database_(database) {
@@ -141,16 +151,15 @@ class Reader {
     read_migrations(describe_copy);
   }
 
-  // Counters of kind 1, 2 and 8 are transfers to the device, to the host and between devices; the rest are faults.
   void read_migrations(const CopyDescriber& describe_copy) {
     const std::vector<Column> columns = {"start", "end", "counterKind", "value", "srcId", "dstId", "streamId"};
     database_.for_each(table_of("UNIFIED_MEMORY_COUNTER"), columns, [&](Row row) {
-      const int64_t kind = row[2];
-      if (kind != 1 && kind != 2 && kind != 8) return;
+      const auto kind = migration_kind(row[2]);
+      if (!kind) return;
       GpuWork work{{row[0], row[1]}};
       work.size = row[3];
-      describe_copy(kind == 8 ? 13 : 10 + kind, work);
-      add_work(work, kind == 2 ? row[4] : row[5], row[6]);
+      describe_copy(*kind, work);
+      add_work(work, work.direction == Direction::kToHost ? row[4] : row[5], row[6]);
     });
   }
 
@@ -181,9 +190,10 @@ class Reader {
     database_.for_each(table_of("MARKER"), {"flags", "timestamp", "id", blob_column("objectId"), "name"}, [&](Row row) {
       if ((row[0] & kMarkerStart) != 0) {
         open[row[2]] = {std::string(row.text(3)), {{row[1], row[1]}, builder_.intern(texts_[row[4]])}};
-      } else if (auto begun = (row[0] & kMarkerEnd) != 0 ? open.extract(row[2]) : decltype(open)::node_type()) {
-        begun.mapped().range.end = row[1];
-        thread_in_blob(begun.mapped().thread).ranges.push_back(begun.mapped().range);
+      } else if (const auto begun = open.find(row[2]); (row[0] & kMarkerEnd) != 0 && begun != open.end()) {
+        begun->second.range.end = row[1];
+        thread_in_blob(begun->second.thread).ranges.push_back(begun->second.range);
+        open.erase(begun);
       }
     });
     // The process's name is its command line, which may hold secrets.

@@ -5,26 +5,9 @@
 namespace gapscope::recording {
 namespace {
 
-struct WorkShape {
-  WorkKind kind;
-  Direction direction;
-  std::string_view name;
-};
-
-// By rec::Work::Type.
-constexpr WorkShape kShapes[] = {
-    {WorkKind::kKernel, Direction::kNone, "kernel"},       {WorkKind::kMemset, Direction::kNone, "memset"},
-    {WorkKind::kGraph, Direction::kNone, "graph"},         {WorkKind::kCopy, Direction::kToDevice, "copy to device"},
-    {WorkKind::kCopy, Direction::kToHost, "copy to host"}, {WorkKind::kCopy, Direction::kOnDevice, "copy on device"},
-};
-
-const WorkShape& shape_of(const rec::Work& work) {
-  const auto index = static_cast<size_t>(work.type);
-  return kShapes[index < std::size(kShapes) ? index : 0];
-}
-
+// Bounds on what a damaged file may claim.
 constexpr uint32_t kMostDevices = 1024;
-constexpr uint64_t kLargestSize = (uint64_t{1} << 48) - 1;
+constexpr uint64_t kLargestSize = (uint64_t{1} << 48) - 1;  // what GpuWork::size holds
 
 }  // namespace
 
@@ -51,12 +34,28 @@ int64_t GpuSide::device_id(uint32_t pid, uint32_t number) {
   return known != devices_.end() ? known->second : number % kMostDevices;
 }
 
-StringId GpuSide::name_of(const rec::Work& work) {
-  const auto text = texts_.find(work.name);
-  if (text == texts_.end()) return builder_.intern(shape_of(work).name);
+StringId GpuSide::kernel_name(uint32_t text_id) {
+  const auto text = texts_.find(text_id);
+  if (text == texts_.end()) return builder_.intern("kernel");
   Name& name = text->second;
   if (name.shown == StringId::kEmpty) name.shown = builder_.intern(short_kernel_name(name.raw));
   return name.shown;
+}
+
+void GpuSide::describe(const rec::Work& work, GpuWork& event) {
+  using Type = rec::Work::Type;
+  const auto describe_as = [&](WorkKind kind, StringId name) {
+    event.kind = kind;
+    event.name = name;
+  };
+  switch (work.type) {
+    case Type::kCopyToDevice: return describe_copy_(Direction::kToDevice, event);
+    case Type::kCopyToHost: return describe_copy_(Direction::kToHost, event);
+    case Type::kCopyOnDevice: return describe_copy_(Direction::kOnDevice, event);
+    case Type::kMemset: return describe_as(WorkKind::kMemset, builder_.intern("memset"));
+    case Type::kGraph: return describe_as(WorkKind::kGraph, builder_.intern("graph"));
+    default: return describe_as(WorkKind::kKernel, kernel_name(work.name));
+  }
 }
 
 void GpuSide::add(const rec::Work& work, Interval time) {
@@ -67,10 +66,8 @@ void GpuSide::add(const rec::Work& work, Interval time) {
   const int64_t device = device_id(work.pid, work.device);
   GpuWork event{time};
   event.size = std::min(work.size, kLargestSize);
-  event.kind = shape_of(work).kind;
-  event.direction = shape_of(work).direction;
+  describe(work, event);
   event.pageable = work.pageable;
-  event.name = name_of(work);
   event.stream = builder_.stream_id(work.pid, device, work.stream);
   event.launch = work.correlation.id;
   builder_.device(device).work.push_back(event);

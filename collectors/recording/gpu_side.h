@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "collectors/model/cupti_kinds.h"
 #include "collectors/model/trace_builder.h"
 #include "collectors/recording/missing_work.h"
 #include "probes/format/records.h"
@@ -30,9 +31,11 @@ class GpuSide {
   };
 
   int64_t device_id(uint32_t pid, uint32_t number);
-  StringId name_of(const rec::Work& work);
+  StringId kernel_name(uint32_t text_id);
+  void describe(const rec::Work& work, GpuWork& event);
 
   TraceBuilder& builder_;
+  CopyDescriber describe_copy_{builder_.trace().strings};
   std::unordered_map<uint32_t, Name> texts_;
   std::map<std::pair<uint32_t, uint32_t>, int64_t> devices_;  // by pid and that process's number for it
   std::map<std::string, int64_t> by_uuid_;

@@ -5,7 +5,7 @@
 namespace gapscope::recording {
 namespace {
 
-constexpr Ns kBreakBetweenRuns = 50 * kUs;
+constexpr Ns kBreakBetweenRuns = 50 * kUs;  // less may be the time that writing the last record took
 
 Ns at_most(uint64_t value, Ns limit) { return static_cast<Ns>(std::min(value, static_cast<uint64_t>(limit))); }
 
@@ -111,7 +111,7 @@ void HostSide::add(const rec::Hold& hold, Interval time) {
 }
 
 void HostSide::add(const rec::Usage& usage, Interval time) {
-  constexpr Ns kMostCounted = Ns{1} << 32;
+  constexpr Ns kMostCounted = Ns{1} << 32;  // so that a damaged file cannot overflow their sums
   extras_of(usage).steps.push_back({time, time.end - at_most(usage.unseen, time.length()), at_most(usage.ran, kForever),
                                     at_most(usage.queued, kForever), at_most(usage.faults, kMostCounted),
                                     at_most(usage.user_ticks, kMostCounted),

@@ -5,8 +5,8 @@
 namespace gapscope::recording {
 namespace {
 
-constexpr Ns kLongestUndelivered = kSecond;
-constexpr Ns kLongestQueue = 10 * kSecond;
+constexpr Ns kLongestUndelivered = kSecond;  // the records of work reach the file within this time
+constexpr Ns kLongestQueue = 10 * kSecond;   // work that has not run this long after its launch was lost
 constexpr Interval kNoWork{kForever, -kForever};
 
 enum class CallRole : uint8_t { kOther, kLaunches, kBeginsCapture, kEndsCapture };

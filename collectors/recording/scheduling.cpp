@@ -8,9 +8,9 @@ namespace {
 
 constexpr Ns kShortestQueueing = 200 * kUs;  // less cannot be placed, and may be the sum of many
 constexpr Ns kShortestQuiet = 3 * kMs;       // less may be the counters' lag
-constexpr Ns kSlowestFault = 50 * kUs;
-constexpr Ns kCounterTick = 10 * kMs;
-constexpr int64_t kFewestFaults = 64;
+constexpr Ns kSlowestFault = 50 * kUs;       // further apart, faults are not what a thread is busy with
+constexpr Ns kCounterTick = 10 * kMs;        // the unit of user and system time in /proc
+constexpr int64_t kFewestFaults = 64;        // in one step of the counters
 
 // The moments at which the thread is known to have been running.
 std::vector<Ns> signs_of_life(const Thread& thread) {

@@ -46,7 +46,7 @@ void StackTable::look_up(const std::function<void(const rec::Symbol&)>& found) c
 
 std::vector<Frame> StackTable::frames_at(const Place& place, StringPool& strings) const {
   const auto module = modules_.find(place.first);
-  if (module == modules_.end() || module->second.path.ends_with("/libgapscope_preload.so")) return {};
+  if (module == modules_.end() || module->second.path.ends_with(std::string("/") + rec::kInterposerLibrary)) return {};
   const StringId path = strings.intern(module->second.path);
   const auto symbols = symbols_.find(place);
   if (symbols == symbols_.end()) return {{.module = path}};
