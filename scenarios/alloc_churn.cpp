@@ -54,14 +54,15 @@ Figures run_alloc_churn(const Settings& settings) {
 }  // namespace
 
 Scenario alloc_churn() {
-  return {"alloc-churn",
-          "Device memory is allocated and freed in every step.",
-          {{"malloc", "cudaMalloc and cudaFree"}, {"pool", "cudaMallocAsync, with a pool that keeps its memory"}},
-          "pool",
-          0.5,
-          {{"scratch-mib", "64", "memory for each step", 1, 16'384},
-           {"kernel-us", "500", "compute in each step", 0, 100'000}},
-          run_alloc_churn};
+  return {.name = "alloc-churn",
+          .summary = "Device memory is allocated and freed in every step.",
+          .variants = {{"malloc", "cudaMalloc and cudaFree"},
+                       {"pool", "cudaMallocAsync, with a pool that keeps its memory"}},
+          .fixed = "pool",
+          .seconds = 0.5,
+          .options = {{"scratch-mib", "64", "memory for each step", 1, 16'384},
+                      {"kernel-us", "500", "compute in each step", 0, 100'000}},
+          .run = run_alloc_churn};
 }
 
 }  // namespace gapscope::scenario

@@ -91,17 +91,17 @@ static Figures run_atomics(const Settings& settings) {
 }
 
 Scenario atomics() {
-  return {"atomics",
-          "Every GPU thread adds to the same counter.",
-          {{"one-counter", "atomicAdd on one address"},
-           {"plain", "a plain increment: fast and wrong"},
-           {"spread", "atomicAdd on 4,096 addresses"},
-           {"warp", "summed in each warp, then one atomicAdd"},
-           {"block", "summed in each block, then one atomicAdd"}},
-          "block",
-          0.5,
-          {{"flags-mi", "256", "flags to count in each step, in units of 2^20", 1, 4096}},
-          run_atomics};
+  return {.name = "atomics",
+          .summary = "Every GPU thread adds to the same counter.",
+          .variants = {{"one-counter", "atomicAdd on one address"},
+                       {"plain", "a plain increment: fast and wrong"},
+                       {"spread", "atomicAdd on 4,096 addresses"},
+                       {"warp", "summed in each warp, then one atomicAdd"},
+                       {"block", "summed in each block, then one atomicAdd"}},
+          .fixed = "block",
+          .seconds = 0.5,
+          .options = {{"flags-mi", "256", "flags to count in each step, in units of 2^20", 1, 4096}},
+          .run = run_atomics};
 }
 
 }  // namespace gapscope::scenario

@@ -74,20 +74,20 @@ static Figures run_copy_overlap(const Settings& settings) {
 }
 
 Scenario copy_overlap() {
-  return {"copy-overlap",
-          "One buffer is reused, so upload, kernel and download take turns.",
-          {{"one-buffer", "the stages take turns"},
-           {"two-buffers", "enough when only one direction carries data"},
-           {"three-buffers", "a buffer for each stage"}},
-          "three-buffers",
-          0.5,
-          {{.name = "direction",
-            .initial = "both",
-            .help = "which way the chunks go",
-            .choices = {"both", "upload", "download"}},
-           {"chunk-mib", "16", "a chunk's size", 1, 1024},
-           {"kernel-us", "600", "compute for each chunk", 0, 100'000}},
-          run_copy_overlap};
+  return {.name = "copy-overlap",
+          .summary = "One buffer is reused, so upload, kernel and download take turns.",
+          .variants = {{"one-buffer", "the stages take turns"},
+                       {"two-buffers", "enough when only one direction carries data"},
+                       {"three-buffers", "a buffer for each stage"}},
+          .fixed = "three-buffers",
+          .seconds = 0.5,
+          .options = {{.name = "direction",
+                       .initial = "both",
+                       .help = "which way the chunks go",
+                       .choices = {"both", "upload", "download"}},
+                      {"chunk-mib", "16", "a chunk's size", 1, 1024},
+                      {"kernel-us", "600", "compute for each chunk", 0, 100'000}},
+          .run = run_copy_overlap};
 }
 
 }  // namespace gapscope::scenario

@@ -37,13 +37,14 @@ Figures run_cpu_contention(const Settings& settings) {
 }  // namespace
 
 Scenario cpu_contention() {
-  return {"cpu-contention",
-          "A busy thread runs on the same core as the thread that feeds the GPU.",
-          {{"same-core", "both threads are pinned to one core"}, {"own-core", "each thread is pinned to its own"}},
-          "own-core",
-          1,
-          {{"kernel-us", "400", "compute in each step", 0, 100'000}},
-          run_cpu_contention};
+  return {.name = "cpu-contention",
+          .summary = "A busy thread runs on the same core as the thread that feeds the GPU.",
+          .variants = {{"same-core", "both threads are pinned to one core"},
+                       {"own-core", "each thread is pinned to its own"}},
+          .fixed = "own-core",
+          .seconds = 1,
+          .options = {{"kernel-us", "400", "compute in each step", 0, 100'000}},
+          .run = run_cpu_contention};
 }
 
 }  // namespace gapscope::scenario

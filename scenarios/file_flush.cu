@@ -151,21 +151,24 @@ static Figures run_file_flush(const Settings& settings) {
 }
 
 Scenario file_flush() {
-  return {"file-flush",
-          "A writer thread closes a file under the lock that an acquisition pipeline needs.",
-          {{"close-locked", "the file is closed under the queue's lock"},
-           {"close-unlocked", "the file is closed with the lock released"}},
-          "close-unlocked",
-          3.2,
-          {{"rate-mb", "0", "MB a second from the card; 0 for as much as the pipeline takes", 0, 1'000'000},
-           {"card-mb", "2048", "the card's own memory; past 100% a real card loses data", 1, 1'000'000},
-           {"batch", "1", "4 MB blocks in each step", 1, 64},
-           {"kernel-us", "170", "compute for each block", 1, 100'000},
-           {"results-per-file", "1200", "results after which the writer starts a new file", 1, 20'000},
-           {"writer-ms", "250", "how often the writer wakes", 1, 2000},
-           {.name = "fsync", .initial = "off", .help = "wait for the disk before closing", .choices = {"off", "on"}},
-           {"folder", "", "where the files go, if not in the temporary folder; they are removed"}},
-          run_file_flush};
+  return {.name = "file-flush",
+          .summary = "A writer thread closes a file under the lock that an acquisition pipeline needs.",
+          .variants = {{"close-locked", "the file is closed under the queue's lock"},
+                       {"close-unlocked", "the file is closed with the lock released"}},
+          .fixed = "close-unlocked",
+          .seconds = 3.2,
+          .options = {{"rate-mb", "0", "MB a second from the card; 0 for as much as the pipeline takes", 0, 1'000'000},
+                      {"card-mb", "2048", "the card's own memory; past 100% a real card loses data", 1, 1'000'000},
+                      {"batch", "1", "4 MB blocks in each step", 1, 64},
+                      {"kernel-us", "170", "compute for each block", 1, 100'000},
+                      {"results-per-file", "1200", "results after which the writer starts a new file", 1, 20'000},
+                      {"writer-ms", "250", "how often the writer wakes", 1, 2000},
+                      {.name = "fsync",
+                       .initial = "off",
+                       .help = "wait for the disk before closing",
+                       .choices = {"off", "on"}},
+                      {"folder", "", "where the files go, if not in the temporary folder; they are removed"}},
+          .run = run_file_flush};
 }
 
 }  // namespace gapscope::scenario

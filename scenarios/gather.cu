@@ -50,17 +50,17 @@ static Figures run_gather(const Settings& settings) {
 }
 
 Scenario gather() {
-  return {"gather",
-          "A small kernel reads at random, and the host waits after every launch.",
-          {{"random-sync", "random indices, a sync for each launch"},
-           {"sorted-sync", "sorted indices, a sync for each launch"},
-           {"random-queued", "random indices, no sync"},
-           {"sorted-queued", "sorted indices, no sync"}},
-          "sorted-queued",
-          0.25,
-          {{"elements", "100000", "size of the table", 1, 500'000'000},
-           {"indices", "10000", "length of the list", 1, 50'000'000}},
-          run_gather};
+  return {.name = "gather",
+          .summary = "A small kernel reads at random, and the host waits after every launch.",
+          .variants = {{"random-sync", "random indices, a sync for each launch"},
+                       {"sorted-sync", "sorted indices, a sync for each launch"},
+                       {"random-queued", "random indices, no sync"},
+                       {"sorted-queued", "sorted indices, no sync"}},
+          .fixed = "sorted-queued",
+          .seconds = 0.25,
+          .options = {{"elements", "100000", "size of the table", 1, 500'000'000},
+                      {"indices", "10000", "length of the list", 1, 50'000'000}},
+          .run = run_gather};
 }
 
 }  // namespace gapscope::scenario

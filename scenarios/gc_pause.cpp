@@ -34,6 +34,7 @@ class Runtime {
         period_(settings.number("period-ms")),
         budget_(settings.number("allocations")),
         marking_ns_(settings.number("pause-ms") * int64_t{1'000'000}),
+        // Half a step, or all of the marking.
         slice_ns_(settings.variant == "short-pauses" ? settings.number("kernel-us") * int64_t{500} : marking_ns_) {
     threads_.emplace_back([this] { run_collector(); });
     threads_.emplace_back([this] { run_worker("worker-1"); });
@@ -112,7 +113,7 @@ class Runtime {
   int64_t marking_ns_;
   int64_t slice_ns_;
 
-  int allocated_ = 0;
+  int64_t allocated_ = 0;
   std::mutex mutex_;
   std::condition_variable wake_collector_;
   std::condition_variable wake_mutators_;
@@ -147,20 +148,23 @@ Figures run_gc_pause(const Settings& settings) {
 }  // namespace
 
 Scenario gc_pause() {
-  return {
-      "gc-pause",
-      "A garbage collector stops the world, and with it the thread that feeds the GPU.",
-      {{"long-pauses", "each collection is one pause, with two steps in flight"},
-       {"queue-ahead", "the same pauses, behind enough queued work"},
-       {"short-pauses", "each collection is cut into pauses of half a step"}},
-      "queue-ahead",
-      1.5,
-      {{.name = "trigger", .initial = "timer", .help = "what starts a collection", .choices = {"timer", "count"}},
-       {"period-ms", "200", "the timer's period", 1, 60'000},
-       {"allocations", "150000", "the count: objects between collections; a step allocates 1,000", 1000, 1'000'000'000},
-       {"pause-ms", "25", "how long marking takes", 1, 1000},
-       {"kernel-us", "1000", "compute in each step", 100, 100'000}},
-      run_gc_pause};
+  return {.name = "gc-pause",
+          .summary = "A garbage collector stops the world, and with it the thread that feeds the GPU.",
+          .variants = {{"long-pauses", "each collection is one pause, with two steps in flight"},
+                       {"queue-ahead", "the same pauses, behind enough queued work"},
+                       {"short-pauses", "each collection is cut into pauses of half a step"}},
+          .fixed = "queue-ahead",
+          .seconds = 1.5,
+          .options = {{.name = "trigger",
+                       .initial = "timer",
+                       .help = "what starts a collection",
+                       .choices = {"timer", "count"}},
+                      {"period-ms", "200", "the timer's period", 1, 60'000},
+                      {"allocations", "150000", "the count: objects between collections; a step allocates 1,000", 1000,
+                       1'000'000'000},
+                      {"pause-ms", "25", "how long marking takes", 1, 1000},
+                      {"kernel-us", "1000", "compute in each step", 100, 100'000}},
+          .run = run_gc_pause};
 }
 
 }  // namespace gapscope::scenario

@@ -43,14 +43,14 @@ Figures run_launch_bound(const Settings& settings) {
 }  // namespace
 
 Scenario launch_bound() {
-  return {"launch-bound",
-          "The kernels are so short that the host cannot launch them fast enough.",
-          {{"launches", "a launch for each kernel"}, {"graph", "one graph launch for each step"}},
-          "graph",
-          0.25,
-          {{"kernels", "100", "kernels in each step", 1, 10'000},
-           {"kernel-us", "0", "their length; 0 for as short as can be", 0, 100'000}},
-          run_launch_bound};
+  return {.name = "launch-bound",
+          .summary = "The kernels are so short that the host cannot launch them fast enough.",
+          .variants = {{"launches", "a launch for each kernel"}, {"graph", "one graph launch for each step"}},
+          .fixed = "graph",
+          .seconds = 0.25,
+          .options = {{"kernels", "100", "kernels in each step", 1, 10'000},
+                      {"kernel-us", "0", "their length; 0 for as short as can be", 0, 100'000}},
+          .run = run_launch_bound};
 }
 
 }  // namespace gapscope::scenario

@@ -60,22 +60,22 @@ Figures run_sync_wait(const Settings& settings) {
 }  // namespace
 
 Scenario sync_wait() {
-  return {"sync-wait",
-          "The host spins on a core while it waits for long kernels.",
-          {{"spin", "cudaDeviceScheduleSpin, which the default usually means"},
-           {"yield", "cudaDeviceScheduleYield"},
-           {"blocking", "cudaDeviceScheduleBlockingSync"},
-           {"event", "waits on a plain event"},
-           {"event-blocking", "waits on an event made with cudaEventBlockingSync"},
-           {"event-flags", "asks the device for blocking sync, then waits on a plain event"},
-           {"poll", "asks the device for blocking sync, then polls with cudaStreamQuery"},
-           {"late-flags", "asks for blocking sync only halfway through the run"},
-           {"launch-blocking", "runs under CUDA_LAUNCH_BLOCKING=1", "CUDA_LAUNCH_BLOCKING"},
-           {"by-length", "spins for kernels under 5 ms, and blocks for longer ones"}},
-          "by-length",
-          1,
-          {{"kernel-us", "10000", "the kernel's length", 0, 1'000'000}},
-          run_sync_wait};
+  return {.name = "sync-wait",
+          .summary = "The host spins on a core while it waits for long kernels.",
+          .variants = {{"spin", "cudaDeviceScheduleSpin, which the default usually means"},
+                       {"yield", "cudaDeviceScheduleYield"},
+                       {"blocking", "cudaDeviceScheduleBlockingSync"},
+                       {"event", "waits on a plain event"},
+                       {"event-blocking", "waits on an event made with cudaEventBlockingSync"},
+                       {"event-flags", "asks the device for blocking sync, then waits on a plain event"},
+                       {"poll", "asks the device for blocking sync, then polls with cudaStreamQuery"},
+                       {"late-flags", "asks for blocking sync only halfway through the run"},
+                       {"launch-blocking", "runs under CUDA_LAUNCH_BLOCKING=1", "CUDA_LAUNCH_BLOCKING"},
+                       {"by-length", "spins for kernels under 5 ms, and blocks for longer ones"}},
+          .fixed = "by-length",
+          .seconds = 1,
+          .options = {{"kernel-us", "10000", "the kernel's length", 0, 1'000'000}},
+          .run = run_sync_wait};
 }
 
 }  // namespace gapscope::scenario

@@ -68,15 +68,15 @@ Figures run_timer_tick(const Settings& settings) {
 }  // namespace
 
 Scenario timer_tick() {
-  return {"timer-tick",
-          "A short timeout on a socket is rounded up to the scheduler's tick.",
-          {{"socket-timeout", "recv with SO_RCVTIMEO, which counts in ticks"},
-           {"fine-timer", "ppoll with the same timeout"}},
-          "fine-timer",
-          1,
-          {{"timeout-us", "200", "how long to listen in each step", 1, 999'999},
-           {"kernel-us", "700", "compute in each step", 0, 100'000}},
-          run_timer_tick};
+  return {.name = "timer-tick",
+          .summary = "A short timeout on a socket is rounded up to the scheduler's tick.",
+          .variants = {{"socket-timeout", "recv with SO_RCVTIMEO, which counts in ticks"},
+                       {"fine-timer", "ppoll with the same timeout"}},
+          .fixed = "fine-timer",
+          .seconds = 1,
+          .options = {{"timeout-us", "200", "how long to listen in each step", 1, 999'999},
+                      {"kernel-us", "700", "compute in each step", 0, 100'000}},
+          .run = run_timer_tick};
 }
 
 }  // namespace gapscope::scenario

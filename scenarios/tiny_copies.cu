@@ -74,17 +74,17 @@ static Figures run_tiny_copies(const Settings& settings) {
 }
 
 Scenario tiny_copies() {
-  return {"tiny-copies",
-          "Parameters go to the GPU one int at a time, each in a synchronous copy.",
-          {{"one-by-one", "cudaMemcpyToSymbol and cudaMemcpy for each value"},
-           {"async", "an asynchronous copy for each value, and one sync"},
-           {"batch", "one copy for all values"},
-           {"arguments", "no copy: the values are kernel arguments"}},
-          "batch",
-          0.5,
-          {{"values", "32", "ints in each step", 1, kMaxParameters},
-           {"kernel-us", "300", "compute in each step", 0, 100'000}},
-          run_tiny_copies};
+  return {.name = "tiny-copies",
+          .summary = "Parameters go to the GPU one int at a time, each in a synchronous copy.",
+          .variants = {{"one-by-one", "cudaMemcpyToSymbol and cudaMemcpy for each value"},
+                       {"async", "an asynchronous copy for each value, and one sync"},
+                       {"batch", "one copy for all values"},
+                       {"arguments", "no copy: the values are kernel arguments"}},
+          .fixed = "batch",
+          .seconds = 0.5,
+          .options = {{"values", "32", "ints in each step", 1, kMaxParameters},
+                      {"kernel-us", "300", "compute in each step", 0, 100'000}},
+          .run = run_tiny_copies};
 }
 
 }  // namespace gapscope::scenario
