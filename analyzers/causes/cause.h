@@ -7,7 +7,7 @@
 
 namespace gapscope {
 
-// In the order of the catalogue.
+// Each has its words in catalogue.cpp. `explain` lists them in this order, and kUnknown stays last.
 enum class Cause : uint8_t {
   kFileIo,
   kGcPause,
