@@ -7,6 +7,7 @@
 #include "analyzers/compare/compare.h"
 #include "analyzers/compare/comparison_json.h"
 #include "analyzers/compare/comparison_text.h"
+#include "analyzers/compare/slowdown_gate.h"
 #include "analyzers/html/html.h"
 #include "collectors/load/load.h"
 
@@ -78,7 +79,7 @@ int run_compare(const Arguments& arguments) {
     if (format == "json") write_comparison_json(comparison, out);
     if (format == "html") write_html(comparison, runs, out);
   });
-  return limit ? gate_result(gate_failures(runs, comparison, *limit)) : 0;
+  return limit ? gate_result(slowdown_failures(runs, comparison, *limit)) : 0;
 }
 
 }  // namespace gapscope

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-#include <set>
-
+#include "analyzers/compare/candidates.h"
 #include "analyzers/compare/difference.h"
 #include "analyzers/compare/machines.h"
+#include "analyzers/compare/odd_value.h"
 #include "analyzers/compare/wording.h"
 #include "analyzers/words/quantities.h"
 #include "collectors/support/error.h"
@@ -15,8 +14,6 @@
 namespace gapscope {
 namespace {
 
-std::string in_workload(const std::string& name) { return name.empty() ? "" : " for " + name; }
-
 // The runs that have GPU work under this name. The others get a warning.
 std::vector<Side> sides_of(const std::vector<Run>& runs, const std::string& name, std::vector<std::string>& warnings) {
   std::vector<Side> sides;
@@ -24,12 +21,12 @@ std::vector<Side> sides_of(const std::vector<Run>& runs, const std::string& name
     const auto found = run.reports.find(name);
     if (found == run.reports.end() || step_cost(found->second, false).ns <= 0) {
       warnings.push_back(fmt::format("{} has no {}{}.", run.label, found == run.reports.end() ? "report" : "GPU work",
-                                     in_workload(name)));
+                                     for_workload(name)));
       continue;
     }
     sides.push_back({&run - runs.data(), run.label, &found->second});
     for (const std::string& warning : found->second.warnings)
-      warnings.push_back(fmt::format("In {}{}: {}", run.label, in_workload(name), warning));
+      warnings.push_back(fmt::format("In {}{}: {}", run.label, for_workload(name), warning));
   }
   const bool stepped =
       std::all_of(sides.begin(), sides.end(), [](const Side& side) { return has_steps(*side.report); });
@@ -60,7 +57,8 @@ Difference difference_of(const std::vector<Run>& runs, const Side& base, const S
   return difference;
 }
 
-void compare_many(const std::vector<Run>& runs, const std::vector<Side>& sides, Workload& workload) {
+// The odd one out against a typical run, if there is one; else each run against the first.
+void add_differences(const std::vector<Run>& runs, const std::vector<Side>& sides, Workload& workload) {
   std::vector<double> times;
   std::vector<double> noises;
   for (const RunFigures& figures : workload.runs) {
@@ -93,7 +91,7 @@ void compare_many(const std::vector<Run>& runs, const std::vector<Side>& sides, 
 Workload workload_of(const std::vector<Run>& runs, const std::string& name, const std::vector<Side>& sides) {
   Workload workload{name, sides[0].cost.steps > 0 ? "step" : "run"};
   for (const Side& side : sides) workload.runs.push_back(figures_of(side, sides[0]));
-  compare_many(runs, sides, workload);
+  add_differences(runs, sides, workload);
   workload.rhythms = settle_rhythms(sides);
   return workload;
 }
@@ -181,33 +179,6 @@ Comparison compare(const std::vector<Run>& runs) {
   add_probe_candidates(runs, comparison);
   comparison.summary = overall_summary(comparison, times_odd);
   return comparison;
-}
-
-std::vector<std::string> gate_failures(const std::vector<Run>& runs, const Comparison& comparison, double limit) {
-  std::vector<std::string> failures;
-  std::set<std::pair<std::string, int64_t>> judged;
-  for (const Workload& workload : comparison.workloads) {
-    const RunFigures& base = workload.runs.front();
-    if (base.run != 0) continue;
-    for (const RunFigures& figures : workload.runs) {
-      judged.emplace(workload.name, figures.run);
-      if (figures.change <= limit + 1e-12) continue;
-      const bool doubtful =
-          figures.step_ns - base.step_ns <= std::hypot(base.noise_ns.value_or(0), figures.noise_ns.value_or(0));
-      failures.push_back(fmt::format("a {} of {}{} takes {} longer than {}'s, over the limit of {:g}%{}", workload.unit,
-                                     runs[figures.run].label, in_workload(workload.name), percent_text(figures.change),
-                                     runs[0].label, limit * 100,
-                                     doubtful ? " (but within noise; record longer runs)" : ""));
-    }
-  }
-  for (const auto& [name, report] : runs[0].reports) {
-    for (int64_t run = 1; run < std::ssize(runs); ++run) {
-      if (judged.contains({name, run})) continue;
-      failures.push_back(fmt::format("{} and {} do not both have GPU work{}, so the limit cannot be checked",
-                                     runs[0].label, runs[run].label, in_workload(name)));
-    }
-  }
-  return failures;
 }
 
 }  // namespace gapscope

@@ -35,7 +35,7 @@ struct FindingChange {
 };
 
 struct Gain {
-  double predicted = 0;  // by the base's report, for what is gone or smaller; 0.05 for 5% more steps a second
+  double predicted = 0;  // by the base's report, for what is gone or smaller; 0.05 for 5% more throughput
   double measured = 0;
   std::string summary;
 };

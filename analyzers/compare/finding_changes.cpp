@@ -11,34 +11,37 @@
 namespace gapscope {
 namespace {
 
-// What is left of a finding that counts as gone.
-constexpr double kTrace = 0.1;
+// A finding is gone if this share of it is left, and unchanged if it moved by less than the next.
+constexpr double kRemnant = 0.1;
+constexpr double kLeastMove = 0.1;
+// Of the span, for a finding with no long stall to be listed.
+constexpr double kLeastFault = 0.005;
+// Below this share of the predicted gain, the summary says where the rest went.
+constexpr double kFallsShort = 0.7;
 
 // Threads get new ids in every run, so findings are matched by cause.
 const Finding* largest_fault(const Report& report, const std::string& cause) {
   for (const Finding& finding : report.findings) {
-    const bool costly = finding.lost_ns * 200.0 >= report.span_ns() || finding.stalls.worst_ns >= 10 * kMs;
+    const bool costly =
+        share_of(finding.lost_ns, report.span_ns()) >= kLeastFault || finding.stalls.worst_ns >= kUnhealthyGap;
     if (finding.cause == cause && !finding.normal && costly) return &finding;
   }
   return nullptr;
 }
 
 std::string culprit_text(const std::optional<Actor>& culprit) {
-  if (!culprit) return "";
-  const std::string thread = culprit->thread.empty() ? "an unnamed thread" : culprit->thread;
-  const std::string& place = culprit->call.empty() ? culprit->function : culprit->call;
-  return place.empty() ? thread : thread + " in " + place;
+  return culprit ? actor_text_without_ids(*culprit) : "";
 }
 
 std::string status_of(const FindingChange& change, bool was_fault, bool is_fault, double noise) {
   const double delta = change.run_ns - change.base_ns;
-  const bool moved = std::abs(delta) > std::max(noise, 0.1 * std::max(change.base_ns, change.run_ns));
-  if (!is_fault && (change.run_ns <= kTrace * change.base_ns || (moved && delta < 0))) return "gone";
-  if (!was_fault && change.base_ns <= kTrace * change.run_ns) return "new";
+  const bool moved = std::abs(delta) > std::max(noise, kLeastMove * std::max(change.base_ns, change.run_ns));
+  if (!is_fault && (change.run_ns <= kRemnant * change.base_ns || (moved && delta < 0))) return "gone";
+  if (!was_fault && change.base_ns <= kRemnant * change.run_ns) return "new";
   return !moved ? "unchanged" : delta < 0 ? "smaller" : "larger";
 }
 
-const Observation* observation_of(const Report& report, const std::string& kind) {
+const Observation* observation_in(const Report& report, const std::string& kind) {
   for (const Observation& observation : report.observations) {
     if (observation.kind == kind) return &observation;
   }
@@ -57,9 +60,7 @@ void add_cause_changes(const Side& base, const Side& run, std::vector<FindingCha
     const StepCost::Part from = base.cost.part({"idle", cause});
     const StepCost::Part to = run.cost.part({"idle", cause});
     const Finding& latest = after != nullptr ? *after : *before;
-    FindingChange change{cause,   latest.title.empty() ? title_of_cause(cause) : latest.title,
-                         "",      culprit_text(latest.culprit),
-                         from.ns, to.ns};
+    FindingChange change{cause, title_of_finding(latest), "", culprit_text(latest.culprit), from.ns, to.ns};
     change.status = status_of(change, before != nullptr, after != nullptr,
                               std::hypot(base.cost.noise_of(from.error_ns), run.cost.noise_of(to.error_ns)));
     if (before != nullptr && before->culprit && latest.culprit && culprit_text(before->culprit) != change.culprit) {
@@ -77,8 +78,8 @@ void add_observation_changes(const Side& base, const Side& run, std::vector<Find
     }
   }
   for (const std::string& kind : kinds) {
-    const Observation* before = observation_of(*base.report, kind);
-    const Observation* after = observation_of(*run.report, kind);
+    const Observation* before = observation_in(*base.report, kind);
+    const Observation* after = observation_in(*run.report, kind);
     const auto cost = [](const Side& side, const Observation* observation) {
       return observation != nullptr ? side.cost.ns * share_of(observation->cost_ns, side.report->span_ns()) : 0;
     };
@@ -108,7 +109,7 @@ std::optional<Gain> gain_of(const Side& base, const Difference& difference) {
   double work_gain = 0;
   std::vector<std::string> appeared;
   for (const FindingChange& change : difference.findings) {
-    const Observation* observation = observation_of(*base.report, change.cause);
+    const Observation* observation = observation_in(*base.report, change.cause);
     if (change.status == "new" || change.status == "larger") appeared.push_back("“" + change.title + "”");
     if (change.status != "gone" && change.status != "smaller") continue;
     for (const Finding& finding : base.report->findings) {
@@ -123,7 +124,7 @@ std::optional<Gain> gain_of(const Side& base, const Difference& difference) {
       gain.measured >= 1 ? fmt::format("{:.1f} times", 1 + gain.measured) : signed_percent_text(gain.measured);
   gain.summary = fmt::format("Predicted: {}. Measured: {}{}.", gain_text(gain.predicted), measured,
                              difference.verdict == "noise" ? ", which is within noise" : "");
-  if (gain.measured < 0.7 * gain.predicted && !appeared.empty()) {
+  if (gain.measured < kFallsShort * gain.predicted && !appeared.empty()) {
     gain.summary += " Part of the time went to " + list_text(appeared) + " instead.";
   }
   return gain;

@@ -1,4 +1,4 @@
-// What differs between the machines of the runs, and what that can explain.
+// What differs between the machines of the runs.
 #pragma once
 
 #include "analyzers/compare/comparison.h"
@@ -6,24 +6,21 @@
 
 namespace gapscope {
 
+// These are null if the run lacks it.
+const Fact* fact_of(const Run& run, std::string_view key);
+const machine::Measurement* measurement_of(const Run& run, const std::string& key);
+
+// A flag counts as 0 or 1.
+std::optional<double> as_number(const Fact& fact);
+
+// A fact that one run does not know is no difference.
+bool facts_differ(const Fact* a, const Fact* b);
+
+// Each median must lie outside the bulk of the other's samples.
+bool measurements_differ(const machine::Measurement& a, const machine::Measurement& b);
+
 std::vector<FactRow> differing_facts(const std::vector<Run>& runs);
 
 std::vector<MeasurementRow> measurement_rows(const std::vector<Run>& runs);
-
-// The two runs whose difference wants explaining. If `run` is the odd one out, a fact that it shares with any other
-// run explains nothing.
-struct Pairing {
-  int64_t base = 0;
-  int64_t run = 0;
-  bool odd = false;
-};
-
-// Fills in `candidates` and `unexplained`.
-void explain_by_machine(const std::vector<Run>& runs, const Pairing& pairing, Difference& difference);
-
-std::vector<Candidate> explain_measurements(const std::vector<Run>& runs, const Pairing& pairing);
-
-// The value that stands far from all the others, if they agree among themselves. `noise` is a share.
-std::optional<size_t> odd_value(const std::vector<double>& values, double noise);
 
 }  // namespace gapscope

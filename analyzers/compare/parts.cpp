@@ -5,25 +5,9 @@
 #include "analyzers/compare/difference.h"
 #include "analyzers/compare/wording.h"
 #include "analyzers/words/quantities.h"
-#include "analyzers/words/terminal.h"
 
 namespace gapscope {
 namespace {
-
-using Key = StepCost::Key;
-
-bool is_named_work(const Key& key) { return key.first != "idle" && key.first != "overlap" && key.first != "other"; }
-
-// A report lumps its smallest kinds of work together, so absence from such a report proves nothing.
-bool may_be_lumped(const Key& key, const StepCost& cost) {
-  return is_named_work(key) && !cost.parts.contains(key) && cost.parts.contains({"other", ""});
-}
-
-bool are_apart(double a, double b, double share) { return std::abs(a - b) > share * std::max(a, b); }
-
-std::string amount_text(double count) {
-  return count >= 9.95 ? number_text(std::llround(count)) : fmt::format("{:.2g}", count);
-}
 
 // "32 × 5.10 µs → 18.2 µs", or "32 × 5.10 µs → 1 × 3.30 µs" if the counts differ too.
 template <typename Each>
@@ -35,9 +19,9 @@ std::string times_each(const StepCost::Part& base, const StepCost::Part& run, co
   return each(base) == each(run) ? whole(base) : whole(base) + " → " + each(run);
 }
 
-std::string detail_of(const Key& key, const StepCost::Part& base, const StepCost::Part& run) {
+std::string detail_of(const PartKey& key, const StepCost::Part& base, const StepCost::Part& run) {
   using Part = StepCost::Part;
-  if (key == Key{"idle", "sync_roundtrip"} && std::min(base.count, run.count) >= 0.5) {
+  if (key == PartKey{"idle", "sync_roundtrip"} && std::min(base.count, run.count) >= 0.5) {
     return times_each(base, run, [](const Part& part) { return time_text(part.ns / part.count); }) +
            " of wake-up latency and launch";
   }
@@ -57,15 +41,16 @@ std::string detail_of(const Key& key, const StepCost::Part& base, const StepCost
 }
 
 std::vector<PartChange> part_changes(const StepCost& base, const StepCost& run) {
-  std::map<Key, PartChange> changes;
+  std::map<PartKey, PartChange> changes;
   for (const auto& [cost, time] : {std::pair{&base, &PartChange::base_ns}, {&run, &PartChange::run_ns}}) {
     for (const auto& [own_key, part] : cost->parts) {
-      const Key key = may_be_lumped(own_key, cost == &base ? run : base) ? Key{"other", ""} : own_key;
+      const PartKey key = may_be_lumped(own_key, cost == &base ? run : base) ? PartKey{"other", ""} : own_key;
       PartChange& change = changes.try_emplace(key, PartChange{key.first, key.second}).first->second;
       change.*time += part.ns;
       change.noise_ns = std::hypot(change.noise_ns, cost->noise_of(part.error_ns));
     }
   }
+  // To matter, a part must move by a tenth of the whole difference, and by more than runs of one program do.
   const double least = std::max(0.1 * std::abs(run.ns - base.ns), kHardlyDiffers / 2 * std::min(base.ns, run.ns));
   std::vector<PartChange> parts;
   for (auto& [key, change] : changes) {
@@ -105,53 +90,6 @@ std::string difference_summary(const Side& base, const Side& run, const Differen
                      change_text(difference.change), main_reason(difference));
 }
 
-// Each kind of work, with its larger share of the two runs' busy time.
-std::map<Key, double> work_weights(const StepCost& base, const StepCost& run) {
-  std::map<Key, double> weights;
-  for (const StepCost* cost : {&base, &run}) {
-    double busy = 0;
-    for (const auto& [key, part] : cost->parts) busy += is_named_work(key) ? part.ns : 0;
-    for (const auto& [key, part] : cost->parts) {
-      if (is_named_work(key)) weights[key] = std::max(weights[key], share_of(part.ns, busy));
-    }
-  }
-  return weights;
-}
-
-// Empty if the two runs do this work alike.
-std::string work_difference(const Key& key, const Side& base, const Side& run) {
-  const StepCost::Part from = base.cost.part(key);
-  const StepCost::Part to = run.cost.part(key);
-  const std::string name = (key.first == "tiny_copy" ? "tiny " : "") + shortened(key.second, 48);
-  if (from.count == 0 || to.count == 0)
-    return fmt::format("only {} has {}", from.count > 0 ? base.label : run.label, name);
-  if (are_apart(from.count, to.count, 0.1))
-    return fmt::format("{} runs {} times against {}", name, amount_text(to.count), amount_text(from.count));
-  if (from.one.size == 0 || to.one.size == 0 || !are_apart(from.one.size, to.one.size, 0.1)) return "";
-  const auto size = [&](const StepCost::Part& part) {
-    return key.first == "kernel" ? count_text(part.one.size, "thread") : bytes_text(part.one.size);
-  };
-  return fmt::format("{} has {} against {}", name, size(to), size(from));
-}
-
-// Names the three weightiest differences, or is empty.
-std::string unlike_work_warning(const Side& base, const Side& run) {
-  std::multimap<double, std::string, std::greater<>> found;
-  double shared = 0;
-  for (const auto& [key, weight] : work_weights(base.cost, run.cost)) {
-    const bool lumped = may_be_lumped(key, base.cost) || may_be_lumped(key, run.cost);
-    if (lumped || (base.cost.parts.contains(key) && run.cost.parts.contains(key))) shared += weight;
-    if (lumped || weight < 0.05) continue;
-    if (std::string text = work_difference(key, base, run); !text.empty()) found.emplace(weight, std::move(text));
-  }
-  std::vector<std::string> differences;
-  for (auto next = found.begin(); next != found.end() && differences.size() < 3; ++next)
-    differences.push_back(next->second);
-  if (differences.empty()) return "";
-  return fmt::format("The workloads are not the same{}: {}.", shared < 0.2 ? ", and have little in common" : "",
-                     list_text(differences));
-}
-
 }  // namespace
 
 const PartChange* main_part(const Difference& difference) {
@@ -177,29 +115,6 @@ Difference split_difference(const Side& base, const Side& run) {
   difference.parts = part_changes(base.cost, run.cost);
   difference.summary = difference_summary(base, run, difference);
   return difference;
-}
-
-std::vector<std::string> workload_warnings(const Side& base, const Side& run) {
-  std::vector<std::string> warnings;
-  if (std::string unlike = unlike_work_warning(base, run); !unlike.empty()) warnings.push_back(std::move(unlike));
-  if (base.cost.steps == 0) {
-    warnings.emplace_back(
-        "Not every run has repeating steps, so whole runs are compared, and their noise is not known.");
-  } else if (base.cost.marker != run.cost.marker) {
-    warnings.push_back(fmt::format("A step may not mean the same: “{}” marks one in {}, and “{}” in {}.",
-                                   shortened(base.cost.marker, 48), base.label, shortened(run.cost.marker, 48),
-                                   run.label));
-  }
-  if (base.report->devices.size() != run.report->devices.size()) {
-    warnings.push_back(fmt::format("{} uses {} and {} uses {}; times are averages over them.", base.label,
-                                   count_text(std::ssize(base.report->devices), "GPU"), run.label,
-                                   run.report->devices.size()));
-  }
-  if (base.report->source != run.report->source && !base.report->source.empty() && !run.report->source.empty()) {
-    warnings.push_back(fmt::format("The profilers differ ({} and {}), and so may what they add to each call.",
-                                   base.report->source, run.report->source));
-  }
-  return warnings;
 }
 
 }  // namespace gapscope

@@ -11,8 +11,8 @@ namespace gapscope {
 namespace {
 
 // As logarithms of ratios between two runs.
-constexpr double kHolds = 0.04;
-constexpr double kOtherRate = 0.1;
+constexpr double kHolds = 0.04;     // a distance between stalls that moves less is the same
+constexpr double kOtherRate = 0.1;  // rates that differ less cannot tell clock from count
 
 // From one stall to the next, on three scales.
 struct Spacing {
@@ -28,6 +28,7 @@ std::optional<Spacing> spacing_of(const Side& side, const Finding& finding) {
   const Cadence& cadence = *finding.cadence;
   const double ns = cadence.period_ns ? *cadence.period_ns : cadence.every_steps.value_or(0) * side.cost.ns;
   const double steps = cadence.every_steps ? *cadence.every_steps : ns / side.cost.ns;
+  // What comes once a step has no rhythm of its own.
   if (ns <= 0 || steps < 1.5) return std::nullopt;
   const StepCost::Part uploads = side.cost.part({"copy", "copy to device"});
   return Spacing{&side, ns, steps, steps * uploads.count * uploads.one.size, cadence.driver};

@@ -32,7 +32,7 @@ std::vector<StepProfile> profiles_of(const Report& report) {
 
 }  // namespace
 
-StepCost::Part StepCost::part(const Key& key) const {
+StepCost::Part StepCost::part(const PartKey& key) const {
   const auto found = parts.find(key);
   return found != parts.end() ? found->second : Part{};
 }
@@ -42,6 +42,12 @@ double StepCost::noise_of(double error) const {
   static constexpr double kT[] = {12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31,
                                   2.26,  2.23, 2.20, 2.18, 2.16, 2.14, 2.13};
   return error * kT[std::clamp<int64_t>(steps - 1, 1, std::ssize(kT)) - 1];
+}
+
+bool is_named_work(const PartKey& key) { return key.first != "idle" && key.first != "overlap" && key.first != "other"; }
+
+bool may_be_lumped(const PartKey& key, const StepCost& cost) {
+  return is_named_work(key) && !cost.parts.contains(key) && cost.parts.contains({"other", ""});
 }
 
 bool has_steps(const Report& report) {

@@ -6,6 +6,8 @@
 
 namespace gapscope {
 
+using PartKey = std::pair<std::string, std::string>;  // a TimePart's kind and name
+
 // A report's mean step, averaged over its devices.
 struct StepCost {
   struct Part {
@@ -14,7 +16,6 @@ struct StepCost {
     double count = 0;
     TimePart one;  // for the size and the medians
   };
-  using Key = std::pair<std::string, std::string>;  // kind and name
 
   int64_t steps = 0;   // 0 if this is the cost of the whole run
   std::string marker;  // what marks a step
@@ -23,12 +24,18 @@ struct StepCost {
   Ns p10_ns = 0;
   Ns median_ns = 0;
   Ns p90_ns = 0;
-  std::map<Key, Part> parts;
+  std::map<PartKey, Part> parts;
 
-  Part part(const Key& key) const;  // all zero if there is none
+  Part part(const PartKey& key) const;  // all zero if there is none
   // The half-width of the 95% interval that goes with a standard error of this run.
   double noise_of(double error) const;
 };
+
+// A kernel, copy or the like, and not idle time or a remainder.
+bool is_named_work(const PartKey& key);
+
+// A report lumps its smallest kinds of work together, so absence from such a report proves nothing.
+bool may_be_lumped(const PartKey& key, const StepCost& cost);
 
 bool has_steps(const Report& report);
 

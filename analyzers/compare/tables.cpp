@@ -6,6 +6,7 @@
 
 #include "analyzers/compare/wording.h"
 #include "analyzers/probe/probe_report.h"
+#include "analyzers/words/facts.h"
 #include "analyzers/words/quantities.h"
 
 namespace gapscope {

@@ -44,7 +44,6 @@ Value workload_data(const Comparison& comparison, const Workload& workload, size
   size_t size = 0;
   for (const Difference& difference : workload.differences) {
     Value data{{"summary", shown(difference.summary)},
-               {"verdict", difference.verdict},
                {"warnings", shown_list(difference.warnings)},
                {"parts", table_data(parts_table(comparison, workload, difference, kPartsOnPage), bytes)},
                {"findings", table_data(findings_table(comparison, difference), bytes)},

@@ -1,36 +1,15 @@
 #include "analyzers/html/html.h"
 
-#include <boost/algorithm/string/replace.hpp>
-
 #include "analyzers/html/page_data.h"
-#include "analyzers/words/quantities.h"
-#include "analyzers/words/terminal.h"
 
 namespace gapscope {
 
 extern const std::string_view kPageTemplate;
 
-namespace html {
-
-std::string shown(std::string_view text, size_t limit) { return printable(shortened(text, limit)); }
-
-Value shown_list(const std::vector<std::string>& texts, size_t most) {
-  Value list = Value::array();
-  for (size_t i = 0; i < std::min(texts.size(), most); ++i) list.push_back(shown(texts[i]));
-  if (texts.size() > most) list.push_back("And " + number_text(static_cast<int64_t>(texts.size() - most)) + " more.");
-  return list;
-}
-
-// Only a '<' can end a script element, and JSON has one only inside a string.
-std::string embedded_text(const Value& value) {
-  return boost::replace_all_copy(json::text_of(value, -1), "<", "\\u003c");
-}
-
-}  // namespace html
-
 namespace {
 
 constexpr int kPageSchema = 1;
+// With the template and its scripts, this keeps the page under 5 MB.
 constexpr size_t kDataBytes = 4'400'000;
 
 void write_page(json::Value data, std::ostream& out) {

@@ -1,15 +1,16 @@
 #include "analyzers/causes/cause.h"
-#include "analyzers/compare/wording.h"
 #include "analyzers/html/page_data.h"
-#include "analyzers/probe/probe_report.h"
+#include "analyzers/report/headline.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/rank_phrases.h"
+#include "analyzers/words/facts.h"
 #include "analyzers/words/quantities.h"
 
 namespace gapscope::html {
 namespace {
 
 constexpr size_t kMostRows = 60;
+constexpr size_t kMostHops = 8;
 
 Value cost_data(Ns time, const Report& report) {
   const double share = share_of(time, report.span_ns());
@@ -48,11 +49,10 @@ Value finding_data(const Finding& finding, const Report& report) {
   for (const Alternative& other : finding.alternatives) ruled_out.push_back(other.why_not);
   const auto cause = cause_named(finding.cause);
   const bool rhythmic = finding.cadence && !finding.cadence->tick_ns && finding.cadence->every_steps != 1;
-  return {{"title", shown(finding.title.empty() ? title_of_cause(finding.cause) : finding.title, 100)},
+  return {{"title", shown(title_of_finding(finding), 100)},
           {"cause", shown(finding.cause, 40)},
           {"cost", cost_data(finding.lost_ns, report)},
           {"badge", finding.normal ? "normal" : "confidence " + shown(finding.confidence, 20)},
-          {"normal", finding.normal},
           {"open", is_worth_detail(finding, report)},
           {"summary", shown(rhythm_text(finding))},
           {"rhythmic", rhythmic},
@@ -60,7 +60,7 @@ Value finding_data(const Finding& finding, const Report& report) {
           {"evidence", shown_list(finding.evidence)},
           {"ruledOut", shown_list(ruled_out)},
           {"fix", shown(finding.fix)},
-          {"gain", finding.expected_gain ? gain_text(*finding.expected_gain) : ""},
+          {"gain", expected_gain_text(finding)},
           {"meaning", cause ? topic_of(*cause).meaning : ""}};
 }
 
@@ -89,10 +89,8 @@ Value first_of(const Items& items, size_t most, const Describe& describe) {
 }  // namespace
 
 Value chain_data(const std::vector<Actor>& chain) {
-  return first_of(chain, 8, [](const Actor& hop) -> Value {
-    const std::string thread = thread_text(hop);
-    const std::string whole = actor_text(hop);
-    return {{"thread", shown(thread)}, {"doing", shown(whole.substr(std::min(whole.size(), thread.size() + 1)), 300)}};
+  return first_of(chain, kMostHops, [](const Actor& hop) -> Value {
+    return {{"thread", shown(thread_text(hop))}, {"doing", shown(doing_text(hop), 300)}};
   });
 }
 

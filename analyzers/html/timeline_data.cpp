@@ -9,13 +9,15 @@
 namespace gapscope::html {
 namespace {
 
+// What one takes in the page, at most.
 constexpr size_t kBytesForBin = 8;
 constexpr size_t kBytesForGap = 48;
 constexpr size_t kBytesForDevice = 600;
 
 // Takes the value's size out of `bytes`, if it fits.
 bool fits(const Value& value, size_t& bytes) {
-  const size_t size = embedded_text(value).size() + 16;
+  constexpr size_t kKeyAndComma = 16;
+  const size_t size = embedded_text(value).size() + kKeyAndComma;
   if (size > bytes) return false;
   bytes -= size;
   return true;
@@ -90,6 +92,8 @@ std::vector<size_t> gaps_by_importance(const Report& report, int64_t wanted) {
 
 }  // namespace
 
+// The devices and their bins get an eighth each, the gaps half of the rest, the work three quarters of what then
+// remains, and the stories all that is left.
 void add_timeline_data(const Report& report, int64_t wanted_gap, size_t bytes, Value& run) {
   const size_t count = std::min(report.devices.size(), bytes / 8 / kBytesForDevice + 1);
   Value devices = Value::array();

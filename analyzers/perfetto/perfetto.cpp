@@ -4,6 +4,7 @@
 
 #include "analyzers/perfetto/track_writer.h"
 #include "analyzers/report/handoffs.h"
+#include "analyzers/report/headline.h"
 #include "analyzers/report/phrases.h"
 
 namespace gapscope {
@@ -30,6 +31,11 @@ Ns earliest_time(const Report& report, const Trace* trace) {
   return earliest;
 }
 
+const char* off_cpu_text(OffCpuReason reason) {
+  if (reason == OffCpuReason::kBlocked) return "blocked";
+  return reason == OffCpuReason::kPreempted ? "preempted" : "off the CPU";
+}
+
 class PerfettoExport {
  public:
   PerfettoExport(std::ostream& out, Ns shift, const Interval& window) : writer_(out, shift), window_(window) {}
@@ -49,7 +55,7 @@ class PerfettoExport {
       const GapStory::Part* part = stories[i] != nullptr ? main_part_of(*stories[i]) : nullptr;
       const std::vector<Actor>& chain = part != nullptr ? part->chain : finding.chain;
       const TrackId track = tracks.at(gap.device);
-      writer_.begin(track, gap.start_ns, finding.title,
+      writer_.begin(track, gap.start_ns, title_of_finding(finding),
                     {{"gap", std::to_string(gap.number)},
                      {"cause", gap.cause},
                      {"confidence", finding.confidence},
@@ -91,10 +97,8 @@ class PerfettoExport {
     write("libc", thread.os_calls, false, [&](Lanes& lanes, const OsCall& call) {
       lanes.add(call, trace[call.name], call.path == StringId::kEmpty ? Notes{} : Notes{{"path", trace[call.path]}});
     });
-    write("off the CPU", thread.off_cpu, false, [](Lanes& lanes, const OffCpu& off) {
-      static const std::string kReasons[] = {"off the CPU", "blocked", "preempted"};
-      lanes.add(off, kReasons[static_cast<size_t>(off.reason)]);
-    });
+    write("off the CPU", thread.off_cpu, false,
+          [](Lanes& lanes, const OffCpu& off) { lanes.add(off, off_cpu_text(off.reason)); });
     write("pauses", thread.pauses, false,
           [&](Lanes& lanes, const Pause& pause) { lanes.add(pause, pause_text(trace, pause)); });
   }

@@ -1,2 +1,1 @@
-find_package(nlohmann_json REQUIRED)
-gapscope_library(gapscope_probe gapscope_machine gapscope_model gapscope_support gapscope_words nlohmann_json::nlohmann_json)
+gapscope_library(gapscope_probe gapscope_json gapscope_machine)

@@ -9,8 +9,7 @@
 
 namespace gapscope {
 
-std::string fact_text(std::string_view key, const machine::Fact& fact);  // "on", "4.00 ms"
-std::string measured_text(machine::Unit unit, double value);
+std::string measured_text(machine::Unit unit, double value);  // "3.73 µs", "43.4 GB/s"
 
 void write_probe_text(std::ostream& out, const machine::Probe& probe, const TerminalStyle& style);
 void write_probe_json(std::ostream& out, const machine::Probe& probe);

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "analyzers/probe/probe_report.h"
+#include "analyzers/words/facts.h"
 #include "analyzers/words/quantities.h"
 
 namespace gapscope {
@@ -48,24 +50,19 @@ std::optional<std::string> filled_in(std::string_view phrase, const machine::Fac
   return std::string(phrase.substr(0, open)) + fact_text(fact->first, fact->second) + *rest;
 }
 
+std::string columns(const std::array<std::string, 6>& cells) {
+  return fmt::format("{:<48}{:>11}{:>11}{:>11}{:>11}{:>9}", cells[0], cells[1], cells[2], cells[3], cells[4], cells[5]);
+}
+
 std::string measurement_row(const machine::Measurement& measurement) {
   const auto text = [&](double value) { return measured_text(measurement.unit, value); };
   const machine::Spread& spread = measurement.spread;
   const double worst = measurement.unit == machine::Unit::kNanoseconds ? spread.max : spread.min;
-  return fmt::format("{:<48}{:>11}{:>11}{:>11}{:>11}{:>9}", measurement.what, text(spread.median), text(spread.p10),
-                     text(spread.p90), text(worst), number_text(static_cast<int64_t>(spread.samples)));
+  return columns({measurement.what, text(spread.median), text(spread.p10), text(spread.p90), text(worst),
+                  number_text(static_cast<int64_t>(spread.samples))});
 }
 
 }  // namespace
-
-std::string fact_text(std::string_view key, const machine::Fact& fact) {
-  if (const auto* flag = std::get_if<bool>(&fact)) return *flag ? "on" : "off";
-  if (const auto* number = std::get_if<int64_t>(&fact)) {
-    if (key.ends_with("_ns")) return duration_text(*number);
-    if (key.ends_with("_bytes")) return bytes_text(static_cast<double>(*number));
-  }
-  return std::visit([](const auto& value) { return fmt::to_string(value); }, fact);
-}
 
 std::string measured_text(machine::Unit unit, double value) {
   return unit == machine::Unit::kNanoseconds ? duration_text(std::llround(value)) : bytes_text(value) + "/s";
@@ -82,8 +79,7 @@ void write_probe_text(std::ostream& out, const machine::Probe& probe, const Term
     const std::string body = style.paragraph(fmt::to_string(fmt::join(known, ", ")), kHeadingWidth);
     out << style.paint(fmt::format("{:<{}}", line.heading, kHeadingWidth), Ink::kBold) << body.substr(kHeadingWidth);
   }
-  const auto heading =
-      fmt::format("{:<48}{:>11}{:>11}{:>11}{:>11}{:>9}", "Measured", "median", "p10", "p90", "worst", "samples");
+  const auto heading = columns({"Measured", "median", "p10", "p90", "worst", "samples"});
   out << "\n" << style.paint(heading, Ink::kBold) << "\n";
   for (const machine::Measurement& measurement : probe.measurements)
     out << printable(measurement_row(measurement)) << "\n";

@@ -14,7 +14,7 @@ namespace {
 // Neighbouring steps are alike and stalls come in bursts, so the noise is taken between long batches of steps.
 constexpr size_t kBatches = 16;
 constexpr size_t kMostWorkParts = 200;
-constexpr size_t kSampled = 255;
+constexpr size_t kSampled = 255;  // of each kind of work, for its medians
 constexpr size_t kLongestName = 300;
 
 using ByBatch = std::array<Ns, kBatches>;
@@ -102,6 +102,7 @@ struct Usage {
   std::vector<Ns> lengths;  // a sample
   std::vector<Ns> calls;
 
+  // Reservoir sampling: every piece is as likely to be kept.
   void count_in(const Trace& trace, const GpuWork& work, std::minstd_rand& random) {
     size += work.size;
     const size_t slot = static_cast<size_t>(++count) <= kSampled ? lengths.size() : random() % count;
@@ -139,8 +140,14 @@ std::vector<Usage> usage_in(const Trace& trace, const Device& device, const Meas
 }
 
 const char* kind_of_part(const GpuWork& work) {
-  static constexpr const char* kKinds[] = {"kernel", "copy", "memset", "graph", "migration"};
-  return is_tiny_copy(work) ? "tiny_copy" : kKinds[static_cast<size_t>(work.kind)];
+  switch (work.kind) {
+    case WorkKind::kKernel: return "kernel";
+    case WorkKind::kCopy: return is_tiny_copy(work) ? "tiny_copy" : "copy";
+    case WorkKind::kMemset: return "memset";
+    case WorkKind::kGraph: return "graph";
+    case WorkKind::kMigration: return "migration";
+  }
+  return "other";
 }
 
 }  // namespace

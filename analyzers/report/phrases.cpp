@@ -9,11 +9,42 @@
 namespace gapscope {
 namespace {
 
+constexpr size_t kLongestThreadName = 40;
+constexpr size_t kLongestCall = 70;
+constexpr size_t kLongestFunction = 80;
+// With fewer stalls, the 99th percentile is the worst.
+constexpr int64_t kFewestForP99 = 100;
+
+// Its `thread` is the log's word for it, or the log itself, and its `call` is the logged event.
+bool is_from_log(const Actor& actor) { return actor.tid == 0 && !actor.thread.empty(); }
+
 // The class and the function say enough.
 std::string without_namespaces(const std::string& function) {
   const size_t last = function.rfind("::");
   const size_t before = last == std::string::npos || last == 0 ? std::string::npos : function.rfind("::", last - 1);
   return before == std::string::npos ? function : function.substr(before + 2);
+}
+
+std::string function_text(const std::string& function) {
+  const bool plain_name = function.find_first_of(" (<") == std::string::npos;
+  return plain_name ? shortened(without_namespaces(function), kLongestFunction) + "()"
+                    : shortened(function, kLongestFunction);
+}
+
+const char* words_for(PauseKind kind) {
+  switch (kind) {
+    case PauseKind::kCollection: return "collection";
+    case PauseKind::kGilWait: return "waiting for the GIL";
+    case PauseKind::kGilHold: return "holding the GIL";
+    case PauseKind::kStopped: return "stopped";
+    case PauseKind::kThrottled: return "throttled";
+    case PauseKind::kPageFaults: return "page faults";
+    case PauseKind::kModuleLoad: return "loading code";
+    case PauseKind::kJitCompile: return "compiling";
+    case PauseKind::kProfiler: return "profiler";
+    case PauseKind::kLostRecords: return "records lost";
+  }
+  return "paused";
 }
 
 std::string cadence_text(const Cadence& cadence) {
@@ -30,51 +61,11 @@ std::string cadence_text(const Cadence& cadence) {
 
 }  // namespace
 
-std::string headline_figures(const Report& report) {
-  if (report.devices.empty()) return "No GPU work in this trace.";
-  const DeviceSummary& first = report.devices.front();
-  const std::string idle = fmt::format("idle {} ({})", duration_text(report.idle_ns()),
-                                       percent_text(share_of(report.idle_ns(), report.span_ns())));
-  if (report.devices.size() > 1) {
-    return fmt::format("{} GPUs, {} together: {}.", report.devices.size(), duration_text(report.span_ns()), idle);
-  }
-  return fmt::format("{}, {}: GPU {}.", first.name.empty() ? fmt::format("Device {}", first.id) : first.name,
-                     duration_text(first.span_ns), idle);
-}
-
-std::string headline_verdict(const Report& report) {
-  if (report.devices.empty()) return "";
-  if (!report.observations.empty() && report.observations[0].kind == "straggler" && report.observations[0].headline) {
-    return report.observations[0].title + ", and their waiting looks like work.";
-  }
-  const bool costly = std::any_of(report.observations.begin(), report.observations.end(),
-                                  [](const Observation& observation) { return observation.headline; });
-  if (report.verdict == "healthy" && report.span_ns() < kMs) return "That is too little GPU work to judge.";
-  if (report.verdict == "healthy")
-    return costly ? "No stalls, but busy is not the same as fast." : "No stalls: this is healthy.";
-  std::vector<const Finding*> faults;
-  for (const Finding& finding : report.findings) {
-    if (is_worth_detail(finding, report)) faults.push_back(&finding);
-  }
-  if (faults.empty()) return "That is over the 2% that counts as healthy, but it is all small, ordinary costs.";
-  const auto most = [&](Ns lost) { return lost * 2 > report.idle_ns(); };
-  if (faults[0]->cause == "unknown")
-    return "The trace does not show the main cause; the last lines say what to record.";
-  if (faults[0]->cause == "missing_records" && most(faults[0]->lost_ns))
-    return "Most of it may not be real: work is missing from the trace.";
-  if (faults[0]->cause == "input_wait" && most(faults[0]->lost_ns))
-    return "Most of it is real idle time: the GPU had no input to work on.";
-  if (faults[0]->confidence == "low") return "The evidence is thin, so take the causes below as leads.";
-  const bool second_matters = faults.size() > 1 && faults[1]->lost_ns * 4 >= faults[0]->lost_ns;
-  if (!second_matters) return most(faults[0]->lost_ns) ? "One cause accounts for most of it." : "One cause stands out.";
-  return most(faults[0]->lost_ns + faults[1]->lost_ns) ? "Two causes account for most of it."
-                                                       : "Several causes share it.";
-}
-
 bool is_worth_detail(const Finding& finding, const Report& report) {
   if (finding.normal || report.verdict == "healthy") return false;
-  return finding.lost_ns * 10 >= report.idle_ns() ||
-         (finding.stalls.worst_ns >= 10 * kMs && finding.lost_ns * 40 >= report.idle_ns());
+  // A long stall is felt even where it adds up to little.
+  const double least_share = finding.stalls.worst_ns >= kUnhealthyGap ? 0.025 : 0.1;
+  return share_of(finding.lost_ns, report.idle_ns()) >= least_share;
 }
 
 std::string rhythm_text(const Finding& finding) {
@@ -84,11 +75,11 @@ std::string rhythm_text(const Finding& finding) {
   if (bursts) text += fmt::format(" ({} in all)", count_text(stalls.gap_count, "gap"));
   if (stalls.count == 1) {
     text += " of " + duration_text(stalls.worst_ns);
-  } else if (stalls.count < 100 && stalls.worst_ns > 8 * stalls.median_ns) {
+  } else if (stalls.count < kFewestForP99 && stalls.worst_ns > 8 * stalls.median_ns) {
     text += fmt::format(" of very different sizes (median {}, worst {})", duration_text(stalls.median_ns, 2),
                         duration_text(stalls.worst_ns, 2));
   } else {
-    const std::string p99 = stalls.count >= 100 ? "p99 " + duration_text(stalls.p99_ns, 2) + ", " : "";
+    const std::string p99 = stalls.count >= kFewestForP99 ? "p99 " + duration_text(stalls.p99_ns, 2) + ", " : "";
     text += fmt::format(" of about {} ({}worst {})", duration_text(stalls.median_ns, 2), p99,
                         duration_text(stalls.worst_ns, 2));
   }
@@ -104,22 +95,33 @@ std::string rhythm_text(const Finding& finding) {
 }
 
 std::string thread_text(const Actor& actor) {
-  if (actor.tid == 0 && !actor.thread.empty()) return shortened(actor.thread, 40);  // known only from a log
-  return actor.thread.empty() ? fmt::format("thread {}", actor.tid)
-                              : fmt::format("{} ({})", shortened(actor.thread, 40), actor.tid);
+  std::string name = shortened(actor.thread, kLongestThreadName);
+  if (is_from_log(actor)) return name;
+  return name.empty() ? fmt::format("thread {}", actor.tid) : fmt::format("{} ({})", name, actor.tid);
+}
+
+std::string doing_text(const Actor& actor) {
+  const std::string call = shortened(actor.call, kLongestCall);
+  if (is_from_log(actor)) return call.empty() ? "" : "'" + call + "'";
+  std::string text;
+  if (!call.empty()) text += " in " + call;
+  if (!actor.path.empty()) text += " on " + actor.path;
+  if (!actor.function.empty()) text += (call.empty() ? " in " : ", from ") + function_text(actor.function);
+  if (!actor.location.empty()) text += " at " + actor.location;
+  return text.erase(0, 1);
 }
 
 std::string actor_text(const Actor& actor) {
-  std::string text = thread_text(actor);
-  if (!actor.call.empty()) text += " in " + shortened(actor.call, 70);
-  if (!actor.path.empty()) text += " on " + actor.path;
-  if (!actor.function.empty()) {
-    const bool plain_name = actor.function.find_first_of(" (<") == std::string::npos;
-    text += (actor.call.empty() ? " in " : ", from ") +
-            shortened(plain_name ? without_namespaces(actor.function) : actor.function, 80) + (plain_name ? "()" : "");
-  }
-  if (!actor.location.empty()) text += " at " + actor.location;
-  return text;
+  const std::string doing = doing_text(actor);
+  if (doing.empty()) return thread_text(actor);
+  return is_from_log(actor) ? doing + " in " + thread_text(actor) : thread_text(actor) + " " + doing;
+}
+
+std::string actor_text_without_ids(const Actor& actor) {
+  if (is_from_log(actor)) return actor_text(actor);
+  const std::string thread = actor.thread.empty() ? "an unnamed thread" : actor.thread;
+  const std::string& place = actor.call.empty() ? actor.function : actor.call;
+  return place.empty() ? thread : thread + " in " + place;
 }
 
 std::string chain_text(const std::vector<Actor>& chain) {
@@ -134,11 +136,13 @@ std::string chain_text(const std::vector<Actor>& chain) {
 }
 
 std::string pause_text(const Trace& trace, const Pause& pause) {
-  static constexpr const char* kWords[] = {"collection", "waiting for the GIL", "holding the GIL", "stopped",
-                                           "throttled",  "page faults",         "loading code",    "compiling",
-                                           "profiler",   "records lost"};
-  const std::string words = kWords[static_cast<size_t>(pause.kind)];
+  const std::string words = words_for(pause.kind);
   return pause.name == StringId::kEmpty ? words : words + ": " + trace[pause.name];
+}
+
+std::string idle_text(const DeviceSummary& device) {
+  return fmt::format("idle {} of {} ({})", duration_text(device.idle_ns), duration_text(device.span_ns),
+                     percent_text(share_of(device.idle_ns, device.span_ns)));
 }
 
 std::string gain_text(double gain) {
@@ -146,9 +150,18 @@ std::string gain_text(double gain) {
                   : fmt::format("up to {:.{}f} times the throughput", 1 + gain, gain < 9 ? 1 : 0);
 }
 
+std::string expected_gain_text(const Finding& finding) {
+  if (!finding.expected_gain) return "";
+  return gain_text(*finding.expected_gain) + (finding.cause == "input_wait" ? ", if input can come faster" : "");
+}
+
 std::string title_of_cause(const std::string& id) {
   const auto cause = cause_named(id);
   return cause ? std::string(topic_of(*cause).title) : id;
+}
+
+std::string title_of_finding(const Finding& finding) {
+  return finding.title.empty() ? title_of_cause(finding.cause) : finding.title;
 }
 
 }  // namespace gapscope

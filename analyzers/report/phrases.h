@@ -5,25 +5,31 @@
 
 namespace gapscope {
 
-// "NVIDIA H100, 4.20 s: GPU idle 266 ms (6.3%)." and the sentence that follows it.
-std::string headline_figures(const Report& report);
-std::string headline_verdict(const Report& report);
-
 // Whether a finding deserves more than one line.
 bool is_worth_detail(const Finding& finding, const Report& report);
 
 // "8 gaps of about 27 ms (worst 29 ms), every 500.0 ms, following the clock and not the step count"
 std::string rhythm_text(const Finding& finding);
 
-std::string thread_text(const Actor& actor);              // "worker (707)"
-std::string actor_text(const Actor& actor);               // "worker (707) in fclose on out.bin, from rotate()"
-std::string chain_text(const std::vector<Actor>& chain);  // "GPU ← app (688) in pthread_mutex_lock ← worker (707) in …"
+std::string thread_text(const Actor& actor);  // "worker (707)"
+std::string doing_text(const Actor& actor);   // "in fclose on out.bin, from rotate()"
+std::string actor_text(const Actor& actor);   // both together; of a logged event, "'rotate' in your log"
+// "worker in fclose", which stays the same from run to run.
+std::string actor_text_without_ids(const Actor& actor);
+// "GPU ← app (688) in pthread_mutex_lock ← worker (707) in …"
+std::string chain_text(const std::vector<Actor>& chain);
 
 std::string pause_text(const Trace& trace, const Pause& pause);  // "collection: generation 2"
 
-std::string gain_text(double gain);
+std::string idle_text(const DeviceSummary& device);  // "idle 266 ms of 4.20 s (6.3%)"
+
+std::string gain_text(double gain);  // "up to 5.3% more throughput"
+// The same, with the condition that the cause sets. Empty if the finding expects none.
+std::string expected_gain_text(const Finding& finding);
 
 // The catalogue's title for a cause's id, or the id if it is not in the catalogue.
 std::string title_of_cause(const std::string& id);
+// A report that another program wrote may have no titles.
+std::string title_of_finding(const Finding& finding);
 
 }  // namespace gapscope

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzers/report/phrases.h"
 #include "analyzers/words/quantities.h"
 
 namespace gapscope {
@@ -20,10 +21,7 @@ std::vector<std::string> rank_lines(const Report& report, bool everything) {
   std::vector<std::string> lines;
   for (const size_t i : order) {
     const RankSummary& rank = report.ranks[i];
-    const DeviceSummary& device = report.devices[i];
-    std::string line =
-        fmt::format("{}: idle {} of {} ({})", rank.label, duration_text(device.idle_ns), duration_text(device.span_ns),
-                    percent_text(share_of(device.idle_ns, device.span_ns)));
+    std::string line = rank.label + ": " + idle_text(report.devices[i]);
     if (rank.waited_ns > 0) line += fmt::format(", waits {} in collectives", duration_text(rank.waited_ns));
     if (rank.came_late > 0) line += fmt::format(", late for {}", count_text(rank.came_late, "collective"));
     lines.push_back(line);

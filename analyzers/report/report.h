@@ -14,10 +14,14 @@ namespace gapscope {
 
 constexpr int64_t kReportSchema = 1;
 
+// A GPU is healthy if it reaches neither.
+constexpr Ns kUnhealthyGap = 10 * kMs;
+constexpr double kUnhealthyIdleShare = 0.02;
+
 // A thread, and what it was doing.
 struct Actor {
   int64_t pid = 0;
-  int64_t tid = 0;
+  int64_t tid = 0;  // 0 for one that is known only from a log
   std::string thread;
   std::string call;
   std::string function;
@@ -60,7 +64,7 @@ struct Finding {
   std::string fix;
   std::optional<Cadence> cadence;
   StallSizes stalls;
-  std::optional<double> expected_gain;  // 0.05 for 5% more steps a second, at most
+  std::optional<double> expected_gain;  // 0.05 for 5% more throughput, at most
 };
 
 struct ListedGap {

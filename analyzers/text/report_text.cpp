@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analyzers/report/headline.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/rank_phrases.h"
 #include "analyzers/text/idle_strip.h"
@@ -11,7 +12,18 @@ namespace {
 
 constexpr size_t kDetailedFindings = 3;
 constexpr size_t kListedFindings = 6;
+constexpr size_t kReasonsShown = 2;
 constexpr size_t kIndent = 3;
+constexpr size_t kFiguresColumn = 52;
+
+const ListedGap* longest_gap_of(const Report& report, int64_t finding) {
+  const auto length = [](const ListedGap& gap) { return gap.end_ns - gap.start_ns; };
+  const ListedGap* longest = nullptr;
+  for (const ListedGap& gap : report.gaps) {
+    if (gap.finding == finding && (longest == nullptr || length(gap) > length(*longest))) longest = &gap;
+  }
+  return longest;
+}
 
 class ReportPrinter {
  public:
@@ -24,7 +36,10 @@ class ReportPrinter {
       if (observation.headline) observation_in_full(observation);
     }
     findings();
-    asides();
+    lesser_observations();
+    time_not_counted();
+    missing_evidence();
+    if (text_.ends_with("\n\n")) text_.pop_back();
     return std::move(text_);
   }
 
@@ -33,12 +48,17 @@ class ReportPrinter {
     text_ += style_.paragraph(text, indent, 2, ink);
   }
 
+  // Never wrapped, so that it can be copied.
+  void command_line(const std::string& command, size_t indent) {
+    text_ += std::string(indent, ' ') + style_.paint(command, Ink::kAccent) + "\n";
+  }
+
   void blank_line() {
     if (!text_.ends_with("\n\n")) text_ += '\n';
   }
 
   void heading(const std::string& title, const std::string& figures, Ink ink) {
-    const size_t column = std::min<size_t>(52, style_.width / 2);
+    const size_t column = std::min(kFiguresColumn, style_.width / 2);
     text_ += style_.paint(title, ink) + std::string(column - std::min(column - 2, display_width(title)), ' ') +
              style_.paint(figures, ink == Ink::kBold ? Ink::kWarning : Ink::kDim) + "\n";
   }
@@ -51,9 +71,8 @@ class ReportPrinter {
     for (const std::string& rank : rank_lines(report_, everything_)) line(rank);
     if (report_.devices.size() > 1 && report_.ranks.empty()) {
       for (const DeviceSummary& device : report_.devices) {
-        line(fmt::format("Device {}{}: idle {} of {} ({})", device.id, device.name.empty() ? "" : ", " + device.name,
-                         duration_text(device.idle_ns), duration_text(device.span_ns),
-                         percent_text(share_of(device.idle_ns, device.span_ns))));
+        line(fmt::format("Device {}{}: {}", device.id, device.name.empty() ? "" : ", " + device.name,
+                         idle_text(device)));
         text_ += idle_strip(device, style_, kIndent);
       }
     }
@@ -77,7 +96,7 @@ class ReportPrinter {
         continue;
       }
       if (in_full) blank_line();
-      heading(fmt::format("{}. {}", ++shown, finding.title),
+      heading(fmt::format("{}. {}", ++shown, title_of_finding(finding)),
               cost_text(finding.lost_ns) + (finding.normal ? " · normal" : " · confidence " + finding.confidence),
               in_full ? Ink::kBold : Ink::kPlain);
       if (in_full) finding_in_full(finding, static_cast<int64_t>(i));
@@ -93,21 +112,16 @@ class ReportPrinter {
     line(rhythm_text(finding));
     if (!finding.chain.empty()) line(chain_text(finding.chain), kIndent, Ink::kAccent);
     std::string why = finding.cause == "unknown" ? "Lead:" : "Why:";
-    for (size_t i = 0; i < finding.evidence.size() && (everything_ || i < 2); ++i) why += " " + finding.evidence[i];
+    for (size_t i = 0; i < finding.evidence.size() && (everything_ || i < kReasonsShown); ++i)
+      why += " " + finding.evidence[i];
     line(why);
     std::string ruled_out;
     for (const Alternative& other : finding.alternatives) ruled_out += (ruled_out.empty() ? "" : "; ") + other.why_not;
     if (!ruled_out.empty()) line("Ruled out: " + ruled_out + ".");
     line("Fix: " + finding.fix, kIndent, Ink::kGood);
-    if (finding.expected_gain)
-      line(fmt::format("Expected gain: {}{}.", gain_text(*finding.expected_gain),
-                       finding.cause == "input_wait" ? ", if input can come faster" : ""));
-    const ListedGap* worst = nullptr;
-    for (const ListedGap& gap : report_.gaps) {
-      if (report_.ranks.empty() && gap.finding == index &&
-          (worst == nullptr || gap.end_ns - gap.start_ns > worst->end_ns - worst->start_ns))
-        worst = &gap;
-    }
+    if (finding.expected_gain) line("Expected gain: " + expected_gain_text(finding) + ".");
+    // The gaps of a job are told only from their own rank's trace.
+    const ListedGap* worst = report_.ranks.empty() ? longest_gap_of(report_, index) : nullptr;
     line(fmt::format("More: gapscope explain {}{}", finding.cause,
                      worst != nullptr ? fmt::format("; --gap {} shows the worst gap", worst->number) : ""),
          kIndent, Ink::kDim);
@@ -121,27 +135,30 @@ class ReportPrinter {
     std::string why = "Why:";
     for (const std::string& sentence : observation.evidence) why += " " + sentence;
     if (!observation.evidence.empty()) line(why);
-    // A fix may end in a command, which stays on one line so that it can be copied.
+    // A fix may end in a command.
     const auto figure = observation.figures.find("command");
     const auto* command = figure == observation.figures.end() ? nullptr : std::get_if<std::string>(&figure->second);
     line("Fix: " + observation.fix.substr(0, command != nullptr ? observation.fix.find(*command) : std::string::npos),
          kIndent, Ink::kGood);
-    if (command != nullptr) text_ += "     " + style_.paint(*command, Ink::kAccent) + "\n";
+    if (command != nullptr) command_line(*command, kIndent + 2);
     if (observation.expected_gain) line("Expected gain: " + gain_text(*observation.expected_gain) + ".");
     line("More: gapscope explain " + observation.kind, kIndent, Ink::kDim);
     blank_line();
   }
 
-  void asides() {
+  void lesser_observations() {
     blank_line();
     for (const Observation& observation : report_.observations) {
       if (observation.headline) continue;
       if (everything_) {
         observation_in_full(observation);
       } else {
-        line(fmt::format("Also: {} (gapscope explain {})", observation.summary, observation.kind), 0);
+        line(fmt::format("Also: {} More: gapscope explain {}", observation.summary, observation.kind), 0);
       }
     }
+  }
+
+  void time_not_counted() {
     for (const DeviceSummary& device : report_.devices) {
       if (device.summarised_ns == 0) continue;
       line(fmt::format("Not counted: {} on device {}, of which only totals were kept; it was idle for {} of that.",
@@ -156,12 +173,13 @@ class ReportPrinter {
                        mostly),
            0, Ink::kDim);
     }
+  }
+
+  void missing_evidence() {
     for (const MissingEvidence& missing : report_.missing_evidence) {
       line("The trace lacks " + missing.what + ". Record with:", 0);
-      // A command stays on one line, so that it can be copied.
-      text_ += "  " + style_.paint(missing.command, Ink::kAccent) + "\n";
+      command_line(missing.command, 2);
     }
-    if (text_.ends_with("\n\n")) text_.pop_back();
   }
 
   const Report& report_;

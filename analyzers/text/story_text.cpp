@@ -8,6 +8,8 @@ namespace gapscope {
 namespace {
 
 constexpr size_t kMostLinesForThread = 10;
+constexpr size_t kLongestLabel = 70;
+constexpr size_t kChainIndent = 25;  // a little past the two columns of timing
 
 // Two columns: when it began, counted from the gap's start, and how long it lasted.
 std::string timing(Ns start, Ns end, Ns gap_start) {
@@ -17,7 +19,7 @@ std::string timing(Ns start, Ns end, Ns gap_start) {
 }
 
 std::string activity_text(const GapStory::Activity& activity) {
-  const std::string place = activity.label.empty() ? "" : ", in " + shortened(activity.label, 70);
+  const std::string place = activity.label.empty() ? "" : ", in " + shortened(activity.label, kLongestLabel);
   if (activity.state == "running") return "on the CPU" + place;
   if (activity.state == "untraced") return "in no traced call" + place;
   return activity.state == "off_cpu" ? "off the CPU" : activity.label;
@@ -28,7 +30,9 @@ std::string row_text(const GapStory::Row& row, const ListedGap& gap, const Termi
                                                             {"link", "is waited for, and waits itself"},
                                                             {"culprit", "the culprit"},
                                                             {"bystander", "not waited for"}};
-  std::string text = "\n" + style.paint(thread_text(row.actor), Ink::kBold) + ": " + kRoles.at(row.role) + "\n";
+  // A saved report may hold a role that a later release added.
+  const std::string role = kRoles.contains(row.role) ? kRoles.at(row.role) : printable(row.role);
+  std::string text = "\n" + style.paint(thread_text(row.actor), Ink::kBold) + ": " + role + "\n";
   std::vector<Ns> lengths;
   for (const auto& activity : row.activities) lengths.push_back(activity.end_ns - activity.start_ns);
   std::sort(lengths.rbegin(), lengths.rend());
@@ -59,12 +63,13 @@ std::string story_text(const GapStory& story, const TerminalStyle& style) {
     launch = fmt::format("launched by {} {} {} the gap began", story.launch_call, duration_text(std::abs(late)),
                          late < 0 ? "before" : "after");
   }
-  text += style.paragraph(fmt::format("It follows {}, and ends with {}, {}.", shortened(story.work_before, 70),
-                                      shortened(story.work_after, 70), launch));
+  text +=
+      style.paragraph(fmt::format("It follows {}, and ends with {}, {}.", shortened(story.work_before, kLongestLabel),
+                                  shortened(story.work_after, kLongestLabel), launch));
   text += "\n" + style.paint("        start    length  what the GPU waited for", Ink::kDim) + "\n";
   for (const GapStory::Part& part : story.parts) {
     text += timing(part.start_ns, part.end_ns, gap.start_ns) + style.paint(part.cause, Ink::kWarning) + "\n";
-    if (!part.chain.empty()) text += style.paragraph(chain_text(part.chain), 25, 2, Ink::kAccent);
+    if (!part.chain.empty()) text += style.paragraph(chain_text(part.chain), kChainIndent, 2, Ink::kAccent);
   }
   for (const GapStory::Row& row : story.threads) text += row_text(row, gap, style);
   if (story.threads_left_out > 0) {

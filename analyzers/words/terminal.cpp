@@ -12,9 +12,14 @@ namespace {
 
 using boost::locale::conv::utf_to_utf;
 
+// Below these, wrapping would leave a word or two on each line, so lines overflow instead.
+constexpr size_t kNarrowestTerminal = 50;
+constexpr size_t kNarrowestText = 20;
+
 // Bytes that are not UTF-8 are dropped.
 std::u32string decoded(std::string_view text) { return utf_to_utf<char32_t>(text.data(), text.data() + text.size()); }
 
+// C0 and C1 controls, line separators, and the marks that reverse the direction of text.
 bool acts_on_terminal(char32_t c) {
   return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
@@ -45,7 +50,7 @@ TerminalStyle TerminalStyle::of(int descriptor) {
   style.colour = variable("NO_COLOR").empty() && variable("TERM") != "dumb";
   winsize size{};
   if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
-    style.width = std::clamp<size_t>(size.ws_col - 1, 50, style.width);
+    style.width = std::clamp<size_t>(size.ws_col - 1, kNarrowestTerminal, style.width);
   }
   return style;
 }
@@ -60,7 +65,7 @@ std::string TerminalStyle::paragraph(std::string_view text, size_t indent, size_
   std::u32string rest = decoded(text);
   std::string lines;
   for (size_t margin = indent; !rest.empty(); margin = indent + hang) {
-    const size_t room = width > margin + 20 ? width - margin : 20;
+    const size_t room = width > margin + kNarrowestText ? width - margin : kNarrowestText;
     size_t cut = rest.size() <= room ? rest.size() : rest.rfind(U' ', room);
     if (cut == std::u32string::npos) cut = std::min(rest.find(U' '), rest.size());
     lines += std::string(margin, ' ') + paint(utf_to_utf<char>(rest.substr(0, cut)), ink) + "\n";

@@ -5,11 +5,11 @@
 
 namespace gapscope {
 
-// The text with everything that a terminal would act on (controls, direction overrides, bytes that are not UTF-8)
-// replaced. All text from a trace passes through here before it is shown.
+// The text with everything that a terminal would act on (controls, direction overrides) replaced, and without bytes
+// that are not UTF-8. All text from a trace passes through here before it is shown.
 std::string printable(std::string_view text);
 
-// Columns that printable text takes.
+// In characters; wide ones count as one.
 size_t display_width(std::string_view text);
 
 // At most `limit` characters, ending in an ellipsis if it was cut.

@@ -4,6 +4,7 @@
 #include <catch2/catch.hpp>
 
 #include "analyzers/compare/comparison_text.h"
+#include "analyzers/compare/slowdown_gate.h"
 #include "analyzers/pipeline/analyze.h"
 #include "tests/support/stage.h"
 
@@ -160,7 +161,7 @@ TEST_CASE("constructed: two rates settle whether a rhythm follows the clock or t
 TEST_CASE("constructed: the gate fails on a slower step, and on nothing to compare") {
   const auto failures = [](const Run& run, double limit) {
     const std::vector runs{constructed("a", {term("kernel", "k", 1000)}), run};
-    return gate_failures(runs, compare(runs), limit).size();
+    return slowdown_failures(runs, compare(runs), limit).size();
   };
   CHECK(failures(constructed("b", {term("kernel", "k", 1100)}), 0.09) == 1);
   CHECK(failures(constructed("b", {term("kernel", "k", 1100)}), 0.1) == 0);

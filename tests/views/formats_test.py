@@ -15,6 +15,12 @@ def saved(file, ending, *options):
     return output
 
 
+def edited(report):
+    file = SCRATCH / "edited.json"
+    file.write_text(json.dumps(report))
+    return file
+
+
 def read_csv(file):
     with open(file, newline="", encoding="utf-8") as stream:
         return list(csv.DictReader(stream))
@@ -128,10 +134,29 @@ class Formats(unittest.TestCase):
     def test_a_saved_report_gives_the_other_formats(self):
         report = as_json("analyze", trace("file-flush"))
         report["gaps"][0]["cause"] = "=a,b"
-        (SCRATCH / "edited.json").write_text(json.dumps(report))
-        self.assertEqual(read_csv(saved(SCRATCH / "edited.json", ".csv"))[0]["cause"], "'=a,b")
-        self.assertEqual(len(read_page(saved(SCRATCH / "edited.json", ".html"))["run"]["gaps"]), 5)
-        self.assertEqual(len(read_perfetto(saved(SCRATCH / "edited.json", ".pftrace"))[0]["GPU 0: explained gaps"]), 5)
+        file = edited(report)
+        self.assertEqual(read_csv(saved(file, ".csv"))[0]["cause"], "'=a,b")
+        self.assertEqual(len(read_page(saved(file, ".html"))["run"]["gaps"]), 5)
+        self.assertEqual(len(read_perfetto(saved(file, ".pftrace"))[0]["GPU 0: explained gaps"]), 5)
+
+    def test_a_saved_report_may_lack_titles_and_hold_new_words(self):
+        report = as_json("analyze", trace("file-flush"), "--gap", "1")
+        report["stories"][0]["threads"][0]["role"] = "witness"
+        self.assertIn(": witness", saved(edited(report), ".txt").read_text())
+        del report["stories"], report["findings"][0]["title"]
+        self.assertIn("1. File I/O ", saved(edited(report), ".txt").read_text())
+        self.assertEqual(read_perfetto(saved(edited(report), ".pftrace"))[0]["GPU 0: explained gaps"][0][2], "File I/O")
+
+    def test_text_and_page_word_a_finding_alike(self):
+        report = as_json("analyze", trace("file-flush"))
+        logged = {"pid": 1, "tid": 0, "thread": "your log", "call": "wait for camera"}
+        report["findings"][0].update(cause="input_wait", chain=[logged])
+        text = saved(edited(report), ".txt").read_text()
+        card = read_page(saved(edited(report), ".html"))["run"]["findings"][0]
+        self.assertIn("GPU ← 'wait for camera' in your log", text)
+        self.assertEqual(card["chain"], [{"thread": "your log", "doing": "'wait for camera'"}])
+        self.assertIn("if input can come faster", card["gain"])
+        self.assertIn(card["gain"], text)
 
     def test_the_strip_has_a_peak_for_each_stall(self):
         strip = re.search("^[▁-█]+", run("analyze", trace("file-flush")).stdout, re.M)[0]

@@ -23,7 +23,6 @@ interface Finding {
   gain: string;
   meaning: string;
   cost?: Cost;
-  normal?: boolean;
   rhythmic?: boolean;
   open: boolean;
   chain: Hop[];
@@ -96,7 +95,6 @@ interface Candidate {
 
 interface Difference {
   summary: string;
-  verdict: string;
   warnings: string[];
   parts: Table;
   findings: Table;

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "analyzers/compare/difference.h"
+#include "analyzers/compare/wording.h"
+#include "analyzers/words/quantities.h"
+#include "analyzers/words/terminal.h"
+
+namespace gapscope {
+namespace {
+
+// As shares of the busy time.
+constexpr double kLeastWeight = 0.05;
+constexpr double kLittleInCommon = 0.2;
+
+bool are_apart(double a, double b) { return std::abs(a - b) > 0.1 * std::max(a, b); }
+
+// Each kind of work, with its larger share of the two runs' busy time.
+std::map<PartKey, double> work_weights(const StepCost& base, const StepCost& run) {
+  std::map<PartKey, double> weights;
+  for (const StepCost* cost : {&base, &run}) {
+    double busy = 0;
+    for (const auto& [key, part] : cost->parts) busy += is_named_work(key) ? part.ns : 0;
+    for (const auto& [key, part] : cost->parts) {
+      if (is_named_work(key)) weights[key] = std::max(weights[key], share_of(part.ns, busy));
+    }
+  }
+  return weights;
+}
+
+// Empty if the two runs do this work alike.
+std::string work_difference(const PartKey& key, const Side& base, const Side& run) {
+  const StepCost::Part from = base.cost.part(key);
+  const StepCost::Part to = run.cost.part(key);
+  const std::string name = work_name(key.first, key.second);
+  if (from.count == 0 || to.count == 0)
+    return fmt::format("only {} has {}", from.count > 0 ? base.label : run.label, name);
+  if (are_apart(from.count, to.count))
+    return fmt::format("{} runs {} times against {}", name, amount_text(to.count), amount_text(from.count));
+  if (from.one.size == 0 || to.one.size == 0 || !are_apart(from.one.size, to.one.size)) return "";
+  const auto size = [&](const StepCost::Part& part) {
+    return key.first == "kernel" ? count_text(part.one.size, "thread") : bytes_text(part.one.size);
+  };
+  return fmt::format("{} has {} against {}", name, size(to), size(from));
+}
+
+// Names the three weightiest differences, or is empty.
+std::string unlike_work_warning(const Side& base, const Side& run) {
+  std::multimap<double, std::string, std::greater<>> found;
+  double shared = 0;
+  for (const auto& [key, weight] : work_weights(base.cost, run.cost)) {
+    const bool lumped = may_be_lumped(key, base.cost) || may_be_lumped(key, run.cost);
+    if (lumped || (base.cost.parts.contains(key) && run.cost.parts.contains(key))) shared += weight;
+    if (lumped || weight < kLeastWeight) continue;
+    if (std::string text = work_difference(key, base, run); !text.empty()) found.emplace(weight, std::move(text));
+  }
+  std::vector<std::string> differences;
+  for (auto next = found.begin(); next != found.end() && differences.size() < 3; ++next)
+    differences.push_back(next->second);
+  if (differences.empty()) return "";
+  return fmt::format("The workloads are not the same{}: {}.",
+                     shared < kLittleInCommon ? ", and have little in common" : "", list_text(differences));
+}
+
+}  // namespace
+
+std::vector<std::string> workload_warnings(const Side& base, const Side& run) {
+  std::vector<std::string> warnings;
+  if (std::string unlike = unlike_work_warning(base, run); !unlike.empty()) warnings.push_back(std::move(unlike));
+  if (base.cost.steps == 0) {
+    warnings.emplace_back(
+        "Not every run has repeating steps, so whole runs are compared, and their noise is not known.");
+  } else if (base.cost.marker != run.cost.marker) {
+    warnings.push_back(fmt::format("A step may not mean the same: “{}” marks one in {}, and “{}” in {}.",
+                                   shortened(base.cost.marker, kLongestWorkName), base.label,
+                                   shortened(run.cost.marker, kLongestWorkName), run.label));
+  }
+  if (base.report->devices.size() != run.report->devices.size()) {
+    warnings.push_back(fmt::format("{} uses {} and {} uses {}; times are averages over them.", base.label,
+                                   count_text(std::ssize(base.report->devices), "GPU"), run.label,
+                                   run.report->devices.size()));
+  }
+  if (base.report->source != run.report->source && !base.report->source.empty() && !run.report->source.empty()) {
+    warnings.push_back(fmt::format("The profilers differ ({} and {}), and so may what they add to each call.",
+                                   base.report->source, run.report->source));
+  }
+  return warnings;
+}
+
+}  // namespace gapscope

@@ -1,0 +1,67 @@
+#include "analyzers/report/headline.h"
+
+#include <fmt/core.h>
+
+#include "analyzers/report/phrases.h"
+#include "analyzers/words/quantities.h"
+
+namespace gapscope {
+namespace {
+
+// With two ranks, the waiting is about as long as the stall behind it. A fault of twice that is the larger news.
+const Observation* leading_straggler(const Report& report, const std::vector<const Finding*>& faults) {
+  for (const Observation& observation : report.observations) {
+    const bool outweighed = !faults.empty() && faults[0]->lost_ns / 2 > observation.cost_ns;
+    if (observation.kind == "straggler" && observation.headline && !outweighed) return &observation;
+  }
+  return nullptr;
+}
+
+std::string verdict_with_no_stalls(const Report& report) {
+  if (report.span_ns() < kMs) return "That is too little GPU work to judge.";
+  const bool costly = std::any_of(report.observations.begin(), report.observations.end(),
+                                  [](const Observation& observation) { return observation.headline; });
+  return costly ? "No stalls, but busy is not the same as fast." : "No stalls: this is healthy.";
+}
+
+std::string verdict_on_faults(const Report& report, const std::vector<const Finding*>& faults) {
+  if (faults.empty()) return "That is over the 2% that counts as healthy, but it is all small, ordinary costs.";
+  const Finding& first = *faults[0];
+  const auto most = [&](Ns lost) { return lost * 2 > report.idle_ns(); };
+  if (first.cause == "unknown") return "The trace does not show the main cause; the last lines say what to record.";
+  if (first.cause == "missing_records" && most(first.lost_ns))
+    return "Most of it may not be real: work is missing from the trace.";
+  if (first.cause == "input_wait" && most(first.lost_ns))
+    return "Most of it is real idle time: the GPU had no input to work on.";
+  if (first.confidence == "low") return "The evidence is thin, so take the causes below as leads.";
+  const bool second_matters = faults.size() > 1 && faults[1]->lost_ns * 4 >= first.lost_ns;
+  if (!second_matters) return most(first.lost_ns) ? "One cause accounts for most of it." : "One cause stands out.";
+  return most(first.lost_ns + faults[1]->lost_ns) ? "Two causes account for most of it." : "Several causes share it.";
+}
+
+}  // namespace
+
+std::string headline_figures(const Report& report) {
+  if (report.devices.empty()) return "No GPU work in this trace.";
+  const DeviceSummary& first = report.devices.front();
+  const std::string idle = fmt::format("idle {} ({})", duration_text(report.idle_ns()),
+                                       percent_text(share_of(report.idle_ns(), report.span_ns())));
+  if (report.devices.size() > 1) {
+    return fmt::format("{} GPUs, {} together: {}.", report.devices.size(), duration_text(report.span_ns()), idle);
+  }
+  return fmt::format("{}, {}: GPU {}.", first.name.empty() ? fmt::format("Device {}", first.id) : first.name,
+                     duration_text(first.span_ns), idle);
+}
+
+std::string headline_verdict(const Report& report) {
+  if (report.devices.empty()) return "";
+  std::vector<const Finding*> faults;
+  for (const Finding& finding : report.findings) {
+    if (is_worth_detail(finding, report)) faults.push_back(&finding);
+  }
+  if (const Observation* straggler = leading_straggler(report, faults))
+    return straggler->title + ", and their waiting looks like work.";
+  return report.verdict == "healthy" ? verdict_with_no_stalls(report) : verdict_on_faults(report, faults);
+}
+
+}  // namespace gapscope
