@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analyzers/observations/kernel_times.h"
+#include "analyzers/observations/profiled_kernels.h"
 #include "analyzers/observations/rules.h"
 #include "analyzers/words/quantities.h"
 #include "analyzers/words/terminal.h"
@@ -19,6 +20,14 @@ const Topic kAtomicContention = {
     "Sum within each block first (warp shuffles, shared memory, or cub::BlockReduce) and add once for each block, or "
     "spread the updates over many counters. A plain increment is faster, and loses updates."};
 
+namespace {
+
+// Of the span, for the kernel's time.
+constexpr double kLeastContendedShare = 0.02;
+constexpr double kHeadlineContendedShare = 0.1;
+
+}  // namespace
+
 bool is_contended(const KernelProfile& profile) {
   return profile.busiest_atomic_unit >= std::max({50.0, 4 * profile.mean_atomic_unit, profile.compute, profile.memory});
 }
@@ -29,16 +38,16 @@ std::optional<Observation> find_atomic_contention(const Trace& trace, const Devi
   std::copy_if(profiles.begin(), profiles.end(), std::back_inserter(contended), is_contended);
   if (contended.empty()) return std::nullopt;
   for (const KernelTime& kernel : kernel_times(trace, device)) {
-    if (kernel.time < device.span_ns / 50) break;
+    const double share = share_of(kernel.time, device.span_ns);
+    if (share < kLeastContendedShare) break;
     const KernelProfile* profile = profile_of(contended, trace[kernel.name]);
     if (profile == nullptr) continue;
 
     const std::string name = bare_kernel_name(trace[kernel.name]);
-    const double share = share_of(kernel.time, device.span_ns);
     Observation observation = observation_of(kAtomicContention);
     observation.summary = fmt::format("The kernel {} waits on contended atomics, and runs for {} ({} of the time).",
                                       shortened(name, 60), duration_text(kernel.time), percent_text(share));
-    observation.headline = share >= 0.1;
+    observation.headline = share >= kHeadlineContendedShare;
     observation.cost_ns = kernel.time;
     observation.evidence = {
         fmt::format("One atomic unit of the L2 cache is at {:.0f}% of its peak while their mean is {:.1f}%, so the "

@@ -42,6 +42,7 @@ std::vector<Interval> computing_of(const Thread& thread) {
   return episodes_in(running, [](const Interval& stretch) { return stretch.length() >= kBrief; });
 }
 
+// Those at twice the quiet level, and over halfway from there to the peak.
 std::vector<Interval> high_readings(const Counter& counter) {
   std::vector<double> values;
   for (const Counter::Reading& reading : counter.readings) values.push_back(reading.value);

@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "analyzers/observations/kernel_times.h"
+#include "analyzers/observations/profiled_kernels.h"
 #include "analyzers/observations/rules.h"
+#include "analyzers/ranks/collectives.h"
 #include "analyzers/words/quantities.h"
 #include "analyzers/words/terminal.h"
 #include "collectors/support/subprocess.h"
@@ -73,7 +75,7 @@ std::optional<Observation> find_kernel_bound(const Trace& trace, const DeviceGap
   if (kernels.empty() || kernels.front().time < device.span_ns / 3 * 2) return std::nullopt;
   const KernelTime& kernel = kernels.front();
   const std::string name = bare_kernel_name(trace[kernel.name]);
-  if (name.starts_with("nccl")) return std::nullopt;
+  if (collective_named(name)) return std::nullopt;
 
   const Ns each = kernel.time / kernel.launches;
   const double share = share_of(kernel.time, device.span_ns);

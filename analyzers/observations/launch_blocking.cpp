@@ -21,6 +21,8 @@ namespace {
 
 // A shorter kernel can finish before an ordinary launch returns.
 constexpr Ns kTellingKernel = 20 * kUs;
+constexpr int64_t kFewestTelling = 10;
+constexpr double kNearlyAll = 0.98;
 
 struct LaunchCounts {
   int64_t all = 0;
@@ -49,7 +51,7 @@ std::optional<Observation> find_launch_blocking(const Trace& trace, const Names&
     counts.telling += work.length() >= kTellingKernel ? 1 : 0;
   }
   const auto blocks = [](const LaunchCounts& counts) {
-    return counts.telling >= 10 && counts.waited * 50 >= counts.all * 49;
+    return counts.telling >= kFewestTelling && share_of(counts.waited, counts.all) >= kNearlyAll;
   };
   if (std::none_of(by_thread.begin(), by_thread.end(), blocks)) return std::nullopt;
 
@@ -75,7 +77,7 @@ std::optional<Observation> find_launch_blocking(const Trace& trace, const Names&
   observation.summary = fmt::format(
       "Launches block, as under CUDA_LAUNCH_BLOCKING=1, which leaves at least {} of the idle time ({} of the span).",
       duration_text(total.idle_after), percent_text(share));
-  observation.headline = share >= 0.02;
+  observation.headline = share >= kUnhealthyIdleShare;
   observation.cost_ns = total.idle_after;
   observation.culprit = actor_of(trace, static_cast<ThreadId>(busiest));
   observation.evidence = {fmt::format("{} of {} return only after their kernel has finished.",

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "analyzers/observations/kernel_times.h"
+#include "analyzers/observations/coverage.h"
 #include "analyzers/observations/rules.h"
 #include "analyzers/words/quantities.h"
 
@@ -22,8 +22,12 @@ const Topic kNoCopyOverlap = {
 
 namespace {
 
+// A smaller copy costs latency and not bandwidth, so overlapping it gains little.
 constexpr uint64_t kLargeCopyBytes = 64'000;
 constexpr size_t kFewestRounds = 8;
+// Of the span, saved.
+constexpr double kLeastSaving = 0.15;
+constexpr double kHeadlineSaving = 0.25;
 
 // The copies in one direction, round by round: a kernel ends a round.
 class Rounds {
@@ -125,12 +129,12 @@ std::optional<Observation> find_no_copy_overlap(const Trace& trace, const Names&
   const Ns saved = std::min(compute + up + down - together, turns.either.total()) - slowest_stage;
   const double share = share_of(saved, device.span_ns);
   // Where the GPU mostly waits for the host, quicker steps on the GPU would change little.
-  if (share < 0.15 || compute < saved / 4 || device.idle_ns > device.span_ns / 2) return std::nullopt;
+  if (share < kLeastSaving || compute < saved / 4 || device.idle_ns > device.span_ns / 2) return std::nullopt;
 
   Observation observation = observation_of(kNoCopyOverlap);
   observation.summary = fmt::format("Copies and kernels take turns; overlapping them would save {} ({} of the time).",
                                     duration_text(saved), percent_text(share));
-  observation.headline = share >= 0.25 && !has_stalls(device);
+  observation.headline = share >= kHeadlineSaving && !has_stalls(device);
   observation.cost_ns = saved;
   observation.expected_gain = share_of(saved, device.span_ns - saved);
   const auto [obstacle, fix] = obstacle_in(turns);

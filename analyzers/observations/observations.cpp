@@ -4,7 +4,7 @@
 
 #include <tuple>
 
-#include "analyzers/observations/kernel_times.h"
+#include "analyzers/observations/profiled_kernels.h"
 #include "analyzers/observations/rules.h"
 #include "analyzers/ranks/straggler.h"
 

@@ -1,4 +1,5 @@
-// Each rule has a file of its own, with its Topic.
+// Each rule has a file of its own, with its Topic. A new one is declared here, and listed twice in observations.cpp:
+// to be run, and to be explained.
 #pragma once
 
 #include "analyzers/observations/observations.h"
@@ -30,7 +31,7 @@ std::optional<Observation> find_slowed_by_host(const Trace& trace, const Names& 
 
 // Advice on a busy GPU does not take the headline from a stall, which is what the user came to ask about.
 inline bool has_stalls(const DeviceGaps& device) {
-  const auto is_long = [](const Gap& gap) { return gap.length() >= 10 * kMs; };
+  const auto is_long = [](const Gap& gap) { return gap.length() >= kUnhealthyGap; };
   return device.idle_ns >= device.span_ns / 20 || std::any_of(device.gaps.begin(), device.gaps.end(), is_long);
 }
 

@@ -30,6 +30,9 @@ constexpr size_t kMostWork = 200'000;
 constexpr size_t kRun = 101;
 constexpr size_t kMostKinds = 8;
 constexpr size_t kFewestOnEachSide = 10;
+// Of the span, for the extra time.
+constexpr double kLeastSlowdown = 0.005;
+constexpr double kHeadlineSlowdown = 0.05;
 
 // Pieces of work that should all take as long.
 struct LikeWork {
@@ -105,7 +108,7 @@ std::optional<Observation> find_slowed_by_host(const Trace& trace, const Names& 
     }
   }
   const double share = std::min(1.0, share_of(worst.cost, device.span_ns) * static_cast<double>(stride));
-  if (worst.activity == nullptr || share < 0.005) return std::nullopt;
+  if (worst.activity == nullptr || share < kLeastSlowdown) return std::nullopt;
 
   const GpuWork& example = *worst.example;
   const std::string what =
@@ -116,7 +119,7 @@ std::optional<Observation> find_slowed_by_host(const Trace& trace, const Names& 
   observation.cost_ns = std::llround(share * static_cast<double>(device.span_ns));
   observation.summary = fmt::format("{} is slower while {}, which costs {} ({} of the time).", what,
                                     worst.activity->what, duration_text(observation.cost_ns), percent_text(share));
-  observation.headline = share >= 0.05;
+  observation.headline = share >= kHeadlineSlowdown;
   observation.culprit = worst.activity->actor;
   observation.evidence = {fmt::format("It takes {} then, against {} otherwise, and is slow in {} of {}.",
                                       duration_text(worst.during), duration_text(worst.usual),

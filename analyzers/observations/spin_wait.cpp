@@ -26,6 +26,8 @@ namespace {
 
 // Beyond this, waking from a blocking wait costs only a few percent.
 constexpr Ns kLongWait = 5 * kMs;
+// Less is no news, however short the trace.
+constexpr Ns kLeastSpinning = 20 * kMs;
 
 // Why these waits do not sleep. No trace holds the flags, so this goes by how the waits behave.
 struct SpinReason {
@@ -85,7 +87,7 @@ std::optional<Observation> find_spin_wait(const Trace& trace, const Names& names
     worst = std::move(spinning);
     spinner = id;
   }
-  if (cpu < 20 * kMs || worst.cpu < elapsed / 5) return std::nullopt;
+  if (cpu < kLeastSpinning || worst.cpu < elapsed / 5) return std::nullopt;
 
   const Ns each = worst.cpu / std::max<int64_t>(1, worst.waits);
   Actor actor = actor_of(trace, spinner);

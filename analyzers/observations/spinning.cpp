@@ -7,6 +7,11 @@
 namespace gapscope {
 namespace {
 
+// A shorter call found the GPU done, or nearly.
+constexpr Ns kShortestWait = kBrief / 2;
+// Queries this close together have no work between them.
+constexpr Ns kPollingInterval = kBrief / 5;
+
 // Nothing if the trace cannot tell spinning from sleeping.
 std::optional<Ns> cpu_time_in(const Thread& thread, const Names& names, const Interval& wait) {
   if (mostly_within(wait, thread.scheduling_known)) return time_on_cpu(thread, wait);
@@ -43,6 +48,7 @@ void add_wait(Spinning& spinning, std::map<StringId, Ns>& by_call, const Thread&
 void add_sampled_polling(Spinning& spinning, const Trace& trace, const Thread& thread,
                          const std::vector<Interval>& span) {
   constexpr size_t kUnwoundDepth = 3;  // most samples have only their innermost frame
+  constexpr int64_t kFewestSamples = 5;
   std::map<StackId, int64_t> stacks;
   Ns between_calls = 0;
   int64_t stretches = 0;
@@ -50,7 +56,7 @@ void add_sampled_polling(Spinning& spinning, const Trace& trace, const Thread& t
     partition(
         thread.cuda_calls, piece, [](const CudaCall&, const Interval&) {},
         [&](const Interval& between) {
-          if (between.length() < kBrief / 2) return;
+          if (between.length() < kShortestWait) return;
           between_calls += time_on_cpu(thread, between);
           ++stretches;
           for (const Sample& sample : samples_in(thread, between)) ++stacks[sample.stack];
@@ -68,7 +74,7 @@ void add_sampled_polling(Spinning& spinning, const Trace& trace, const Thread& t
     if (query != frames.rend()) queries[query->symbol] += count;
   }
   const auto [query, count] = heaviest(queries);
-  if (count < 5 || count * 2 < unwound) return;
+  if (count < kFewestSamples || count * 2 < unwound) return;
   const auto cpu =
       static_cast<Ns>(static_cast<double>(between_calls) * static_cast<double>(count) / static_cast<double>(unwound));
   spinning.cpu += cpu;
@@ -99,13 +105,13 @@ Spinning spinning_of(const Trace& trace, const Names& names, const Thread& threa
     const CudaCall* last_query = nullptr;
     for (const CudaCall& call : overlapping(thread.cuda_calls, piece)) {
       const Api api = names[call];
-      const bool polls = api == Api::kQuery && last_query != nullptr && call.start - last_query->end < kBrief / 5;
+      const bool polls = api == Api::kQuery && last_query != nullptr && call.start - last_query->end < kPollingInterval;
       const auto staged = api == Api::kBlockingCopy ? staging.find(&call) : staging.end();
       const Ns end = staged == staging.end() ? call.end : std::min(call.end, staged->second);
       const Interval wait = intersect({polls ? last_query->end : call.start, end}, piece);
       if (api == Api::kQuery && !polls) ++spinning.waits;
       last_query = api == Api::kQuery ? &call : nullptr;
-      const bool blocks = (api == Api::kSync || api == Api::kBlockingCopy) && wait.length() >= kBrief / 2;
+      const bool blocks = (api == Api::kSync || api == Api::kBlockingCopy) && wait.length() >= kShortestWait;
       if (blocks || polls) add_wait(spinning, by_call, thread, names, call, wait);
     }
   }

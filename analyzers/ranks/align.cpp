@@ -8,8 +8,10 @@ namespace gapscope::ranks {
 namespace {
 
 constexpr size_t kLandmarks = 12;
-constexpr size_t kSampled = 48;
+constexpr size_t kNeighboursScored = 48;
 constexpr size_t kTriedInFull = 3;
+// The offset follows this part of each miss, so that one stray end cannot pull it away.
+constexpr Ns kDriftDamping = 8;
 
 // A guess that these two are one collective.
 using Anchor = std::pair<uint32_t, uint32_t>;
@@ -41,10 +43,10 @@ Ns offset_at(const Endings& reference, const Endings& other, const Anchor& ancho
 // From the anchor's neighbours alone, where drift has not yet added up.
 double quick_score(const Endings& reference, const Endings& other, const Anchor& anchor) {
   const Ns offset = offset_at(reference, other, anchor);
-  const size_t first = anchor.second - std::min<size_t>(anchor.second, kSampled / 2);
+  const size_t first = anchor.second - std::min<size_t>(anchor.second, kNeighboursScored / 2);
   double score = 0;
   ptrdiff_t at = anchor.first;
-  for (size_t i = first; i < std::min(other.all().size(), first + kSampled); ++i) {
+  for (size_t i = first; i < std::min(other.all().size(), first + kNeighboursScored); ++i) {
     const Ending wanted{other.all()[i].time + offset, other.all()[i].kind};
     const ptrdiff_t found = nearest_ending(reference.all(), wanted, reference.tolerance(), at);
     if (found >= 0) score += closeness(reference.all()[found].time - wanted.time, reference.tolerance());
@@ -66,7 +68,7 @@ std::pair<double, Alignment> follow_from(const Endings& reference, const Endings
       if (found < 0 || found == last || found == anchor.first) continue;
       const Ns miss = reference.all()[found].time - wanted.time;
       score += closeness(miss, reference.tolerance());
-      offset += miss / 8;
+      offset += miss / kDriftDamping;
       last = found;
       alignment.pairs.emplace_back(found, i);
     }
@@ -104,6 +106,7 @@ Endings::Endings(std::vector<Ending> sorted) : all_(std::move(sorted)), landmark
   });
   landmarks_.resize(count);
   landmarks_.shrink_to_fit();
+  // Well under the usual distance between ends, so that a neighbour is not taken for a match.
   tolerance_ = std::clamp(median(std::move(silences)) / 4, 10 * kUs, kMs);
 }
 

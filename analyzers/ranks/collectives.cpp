@@ -13,23 +13,13 @@ namespace {
 // For each device; it keeps a report under a megabyte.
 constexpr size_t kMostCollectives = 10'000;
 
-// "AllReduce" for "ncclDevKernel_AllReduce_Sum_f32_RING_LL". RCCL and some NCCL versions run all in one generic kernel.
-std::optional<std::string> collective_named(std::string_view kernel) {
-  const bool library = kernel.starts_with("nccl") || kernel.starts_with("rccl") || kernel.starts_with("msccl");
-  if (!library && !kernel.starts_with("cross_device_reduce")) return std::nullopt;
-  for (const char* name : {"AllReduce", "AllGather", "ReduceScatter", "SendRecv", "Broadcast", "Reduce"}) {
-    if (kernel.find(name) != std::string_view::npos) return name;
-  }
-  return "collective";
-}
-
 struct CollectiveRun {
   const GpuWork* work = nullptr;
   Interval before;  // from the previous collective's end
   std::map<int64_t, Ns> idle_by_finding;
 };
 
-// Ranks wait for each other in these, so their time is no sign of progress.
+// Ranks wait for each other in collectives, so time in those is no sign of progress.
 std::vector<Interval> time_in_other_work(const Device& device, const std::vector<std::optional<std::string>>& names) {
   std::vector<Interval> busy;
   for (const GpuWork& work : device.work) {
@@ -67,6 +57,15 @@ void charge_idle_time(const DeviceGaps& device, uint32_t index, const std::vecto
 }
 
 }  // namespace
+
+std::optional<std::string> collective_named(std::string_view kernel) {
+  const bool library = kernel.starts_with("nccl") || kernel.starts_with("rccl") || kernel.starts_with("msccl");
+  if (!library && !kernel.starts_with("cross_device_reduce")) return std::nullopt;
+  for (const char* name : {"AllReduce", "AllGather", "ReduceScatter", "SendRecv", "Broadcast", "Reduce"}) {
+    if (kernel.find(name) != std::string_view::npos) return name;
+  }
+  return "collective";  // RCCL and some NCCL versions run all in one generic kernel
+}
 
 void add_collectives(const Trace& trace, const std::vector<DeviceGaps>& devices, const std::vector<Tally>& tallies,
                      Report& report) {

@@ -7,6 +7,8 @@ namespace {
 
 // Ranks that are in step still arrive this far apart.
 constexpr Ns kOrdinarySkew = 250 * kUs;
+// Among a rank's collectives in other communicators, which keeps the search linear.
+constexpr uint32_t kMostLookedBack = 512;
 
 Meeting::Seat last_to_come(const Job& job, const Meeting& meeting) {
   return *std::min_element(meeting.seats.begin(), meeting.seats.end(), [&](const auto& a, const auto& b) {
@@ -17,7 +19,6 @@ Meeting::Seat last_to_come(const Job& job, const Meeting& meeting) {
 // Ranks come late to one communicator because they were kept waiting in another.
 std::optional<int32_t> meeting_that_held(const Job& job, const std::vector<Meeting::Seat>& lasts,
                                          const Meeting::Seat& seat, Ns lateness) {
-  constexpr uint32_t kMostLookedBack = 512;
   const Attendance& late = job.at(seat);
   std::optional<int32_t> longest;
   Ns longest_wait = lateness / 2;
@@ -41,7 +42,6 @@ int32_t finding_behind(const Job& job, const Meeting& meeting, const Meeting::Se
   }
   // A stall delays the rank's collectives in this communicator, even if it struck before those of another.
   const Attendance* idlest = &job.at(last);
-  constexpr uint32_t kMostLookedBack = 512;
   for (uint32_t back = 1; back <= std::min(last.attendance, kMostLookedBack); ++back) {
     const Attendance& earlier = job.at({last.member, last.attendance - back});
     if (earlier.group == job.at(last).group) break;

@@ -39,12 +39,13 @@ std::vector<Member> members_of(std::span<const Report> reports) {
   NameIds kinds;
   for (const Report& report : reports) {
     for (const DeviceSummary& device : report.devices) {
-      std::string label = report.rank ? fmt::format("rank {}", *report.rank) : report.trace;
+      std::string label = label_of_rank(report);
       if (report.devices.size() > 1) {
         label =
             reports.size() > 1 ? fmt::format("device {} of {}", device.id, label) : fmt::format("device {}", device.id);
       }
-      Member& member = members.emplace_back(Member{&report, &device, label});
+      const int64_t id = reports.size() > 1 ? std::ssize(members) : device.id;
+      Member& member = members.emplace_back(Member{&report, &device, id, label});
       for (const CollectiveSeries& series : report.collectives) {
         if (series.device == device.id)
           add_series(series, id_of(groups, series.group), id_of(kinds, series.name), member);
@@ -131,6 +132,10 @@ void set_clock_offsets(Job& job, const std::vector<ClockLink>& links) {
 }
 
 }  // namespace
+
+std::string label_of_rank(const Report& report) {
+  return report.rank ? fmt::format("rank {}", *report.rank) : report.trace;
+}
 
 Job match_collectives(std::span<const Report> reports, unsigned jobs) {
   Job job{members_of(reports)};

@@ -22,6 +22,7 @@ struct Attendance {
 struct Member {
   const Report* report = nullptr;
   const DeviceSummary* device = nullptr;
+  int64_t id = 0;  // of its device in the job's report; those of several traces are numbered anew
   std::string label;
   std::vector<Attendance> attendances;  // in order of their ends
   std::optional<Ns> clock_offset;       // to the first member's clock
@@ -42,6 +43,9 @@ struct Job {
 
   const Attendance& at(const Meeting::Seat& seat) const { return members[seat.member].attendances[seat.attendance]; }
 };
+
+// "rank 3", or else the name of its trace.
+std::string label_of_rank(const Report& report);
 
 // The result does not depend on `jobs`. Throws UserError if a report's collectives are damaged.
 Job match_collectives(std::span<const Report> reports, unsigned jobs);

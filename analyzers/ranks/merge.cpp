@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <tuple>
 
 #include "analyzers/ranks/straggler.h"
@@ -11,12 +12,14 @@
 namespace gapscope {
 namespace {
 
+using ranks::label_of_rank;
+
 constexpr size_t kMostJobGaps = 10'000;
 constexpr size_t kMostRankWarnings = 8;
-
-std::string label_of_rank(const Report& report) {
-  return report.rank ? fmt::format("rank {}", *report.rank) : report.trace;
-}
+// Of a finding's time, for its title to name the rank.
+constexpr double kOneRanksShare = 0.9;
+// Traces begin and end apart, so some collectives are always on one rank only.
+constexpr double kWellMatched = 0.8;
 
 void keep_longest_gaps(std::vector<ListedGap>& gaps, size_t most) {
   std::stable_sort(gaps.begin(), gaps.end(), [](const ListedGap& a, const ListedGap& b) {
@@ -48,7 +51,7 @@ std::vector<RankSummary> summaries_of(const ranks::Job& job, const ranks::Latene
     summaries.push_back({.label = member.label,
                          .rank = member.report->rank,
                          .trace = member.report->trace,
-                         .device = std::ssize(summaries),
+                         .device = member.id,
                          .clock_offset_ns = member.clock_offset,
                          .collectives = std::ssize(all),
                          .matched = std::count_if(all.begin(), all.end(), [](const auto& a) { return a.meeting >= 0; }),
@@ -75,8 +78,10 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
   for (const Report& report : reports) {
     for (const Finding& finding : report.findings) {
       Sum& sum = sums[finding.cause];
-      if (sum.largest == nullptr || finding.lost_ns > sum.largest->lost_ns)
-        sum.largest = &finding, sum.report = &report;
+      if (sum.largest == nullptr || finding.lost_ns > sum.largest->lost_ns) {
+        sum.largest = &finding;
+        sum.report = &report;
+      }
       sum.lost += finding.lost_ns;
       sum.gaps += finding.gap_count;
       sum.normal = sum.normal && finding.normal;
@@ -88,7 +93,7 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
     Finding& finding = merged.findings.emplace_back(*sum.largest);
     const std::string label = label_of_rank(*sum.report);
     const double share = share_of(sum.by_rank[sum.report], sum.lost);
-    if (share >= 0.9) finding.title += ", " + label;
+    if (share >= kOneRanksShare) finding.title += ", " + label;
     if (sum.by_rank.size() > 1 && !finding.evidence.empty()) {
       finding.evidence.front() =
           fmt::format("On {} of {} ranks; shown for {}, which has {} of it. {}", sum.by_rank.size(), reports.size(),
@@ -110,53 +115,67 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
 void merge_devices(const ranks::Job& job, Report& merged) {
   for (const ranks::Member& member : job.members) {
     DeviceSummary& device = merged.devices.emplace_back(*member.device);
-    device.id = std::ssize(merged.devices) - 1;
+    device.id = member.id;
     device.start_ns += member.clock_offset.value_or(0);
     device.end_ns += member.clock_offset.value_or(0);
   }
 }
 
 void merge_gaps(const ranks::Job& job, const std::map<std::string, int64_t>& finding_of, Report& merged) {
-  for (size_t id = 0; id < job.members.size(); ++id) {
-    const ranks::Member& member = job.members[id];
+  for (const ranks::Member& member : job.members) {
     const Ns offset = member.clock_offset.value_or(0);
     for (const ListedGap& gap : member.report->gaps) {
       if (gap.device != member.device->id) continue;
-      merged.gaps.push_back({gap.number, static_cast<int64_t>(id), gap.start_ns + offset, gap.end_ns + offset,
-                             gap.cause, finding_of.at(member.report->findings[gap.finding].cause)});
+      merged.gaps.push_back({gap.number, member.id, gap.start_ns + offset, gap.end_ns + offset, gap.cause,
+                             finding_of.at(member.report->findings[gap.finding].cause)});
     }
   }
   keep_longest_gaps(merged.gaps, kMostJobGaps);
 }
 
-// Each kind of observation once, for the rank where it costs most; each piece of advice and each warning once.
-void merge_asides(const std::vector<Report>& reports, Report& merged) {
-  std::map<std::string, std::pair<const Report*, const Observation*>> costliest;
-  std::map<std::string, std::vector<const Report*>> warned;
-  for (const Report& report : reports) {
-    for (const Observation& observation : report.observations) {
-      auto& known = costliest.try_emplace(observation.kind, &report, &observation).first->second;
-      if (observation.cost_ns > known.second->cost_ns) known = {&report, &observation};
+// Each kind once, for the rank where it costs most. A straggler is looked for anew, among all ranks.
+void merge_observations(const ranks::Job& job, Report& merged) {
+  std::map<std::string, std::pair<const ranks::Member*, const Observation*>> costliest;
+  for (const ranks::Member& member : job.members) {
+    for (const Observation& observation : member.report->observations) {
+      const auto device = observation.figures.find("device");
+      const bool elsewhere = device != observation.figures.end() && device->second != Fact(member.device->id);
+      if (elsewhere || observation.kind == kStraggler.id) continue;
+      auto& known = costliest.try_emplace(observation.kind, &member, &observation).first->second;
+      if (observation.cost_ns > known.second->cost_ns) known = {&member, &observation};
     }
-    for (const MissingEvidence& missing : report.missing_evidence) {
-      const auto same = [&](const MissingEvidence& other) { return other.command == missing.command; };
-      if (std::none_of(merged.missing_evidence.begin(), merged.missing_evidence.end(), same)) {
-        merged.missing_evidence.push_back(missing);
-      }
-    }
-    for (const std::string& warning : report.warnings) warned[warning].push_back(&report);
-    if (report.devices.empty()) warned["The trace has no GPU work."].push_back(&report);
   }
-  costliest.erase(std::string(kStraggler.id));
   for (const auto& [kind, found] : costliest) {
-    merged.observations.push_back(*found.second);
-    merged.observations.back().summary += fmt::format(" This is on {}.", label_of_rank(*found.first));
+    const auto [member, own] = found;
+    Observation& observation = merged.observations.emplace_back(*own);
+    observation.summary += fmt::format(" This is on {}.", label_of_rank(*member->report));
+    if (observation.figures.contains("device")) observation.figures["device"] = member->id;
+  }
+}
+
+void merge_missing_evidence(const std::vector<Report>& reports, Report& merged) {
+  std::set<std::string> commands;
+  for (const Report& report : reports) {
+    for (const MissingEvidence& missing : report.missing_evidence) {
+      if (commands.insert(missing.command).second) merged.missing_evidence.push_back(missing);
+    }
+  }
+}
+
+std::string first_and_more(const std::vector<std::string>& labels) {
+  return labels.front() + (labels.size() > 1 ? fmt::format(" and {} more", labels.size() - 1) : "");
+}
+
+void merge_warnings(const std::vector<Report>& reports, Report& merged) {
+  std::map<std::string, std::vector<std::string>> warned;
+  for (const Report& report : reports) {
+    for (const std::string& warning : report.warnings) warned[warning].push_back(label_of_rank(report));
+    if (report.devices.empty()) warned["The trace has no GPU work."].push_back(label_of_rank(report));
   }
   size_t listed = 0;
-  for (const auto& [warning, ranks] : warned) {
+  for (const auto& [warning, labels] : warned) {
     if (++listed > kMostRankWarnings) break;
-    const std::string more = ranks.size() > 1 ? fmt::format(" and {} more", ranks.size() - 1) : "";
-    merged.warnings.push_back(fmt::format("{}{}: {}", label_of_rank(*ranks.front()), more, warning));
+    merged.warnings.push_back(first_and_more(labels) + ": " + warning);
   }
   if (listed > kMostRankWarnings) merged.warnings.emplace_back("The ranks' own reports have more warnings.");
 }
@@ -178,10 +197,10 @@ void warn_of_matching(const std::vector<Report>& reports, Report& merged) {
   }
   if (!unmatched.empty()) {
     warnings.push_back(
-        fmt::format("The collectives of {}{} line up with no other rank's. Are these traces of one run, and "
+        fmt::format("The collectives of {} line up with no other rank's. Are these traces of one run, and "
                     "of the same steps?",
-                    unmatched.front(), unmatched.size() > 1 ? fmt::format(" and {} more", unmatched.size() - 1) : ""));
-  } else if (matched * 10 < collectives * 8) {
+                    first_and_more(unmatched)));
+  } else if (share_of(matched, collectives) < kWellMatched) {
     warnings.push_back(fmt::format("Only {} of the collectives were found on more than one rank.",
                                    percent_text(share_of(matched, collectives))));
   }
@@ -191,19 +210,6 @@ void warn_of_matching(const std::vector<Report>& reports, Report& merged) {
                     "one that is not here.",
                     merged.ranks.size(), *world));
   }
-}
-
-// A straggler comes first among equals: it is why the others look busy.
-void add_straggler(const ranks::Job& job, const ranks::Lateness& lateness, Report& report) {
-  auto straggler = ranks::find_straggler(job, lateness);
-  if (!straggler) return;
-  // The finding's own gain would count the late rank's idle time, and not the others' waiting.
-  for (Finding& finding : report.findings) {
-    if (straggler->headline && straggler->figures.at("cause") == Fact(finding.cause)) finding.expected_gain.reset();
-  }
-  report.observations.insert(report.observations.begin(), std::move(*straggler));
-  std::stable_partition(report.observations.begin(), report.observations.end(),
-                        [](const Observation& observation) { return observation.headline; });
 }
 
 }  // namespace
@@ -227,15 +233,17 @@ Report merge_ranks(std::vector<Report> reports, unsigned jobs) {
   merge_devices(job, merged);
   merge_gaps(job, merge_findings(reports, merged), merged);
   if (!job.members.empty()) warn_of_matching(reports, merged);
-  merge_asides(reports, merged);
-  add_straggler(job, lateness, merged);
+  merge_warnings(reports, merged);
+  merge_missing_evidence(reports, merged);
+  merge_observations(job, merged);
+  ranks::add_straggler(job, lateness, merged);
   return merged;
 }
 
 void compare_own_devices(Report& report, unsigned jobs) {
   if (report.devices.size() < 2 || report.collectives.empty()) return;
   const ranks::Job job = ranks::match_collectives({&report, 1}, jobs);
-  add_straggler(job, ranks::find_lateness(job), report);
+  ranks::add_straggler(job, ranks::find_lateness(job), report);
 }
 
 void shrink_for_merging(Report& report, size_t most_gaps) {

@@ -14,21 +14,21 @@ const Topic kStraggler = {
     "straggler",
     "Ranks wait for a late one",
     "A collective cannot finish until its last rank arrives. The others spin in its kernel meanwhile, so their GPUs "
-    "look "
-    "busy and show no gap. A stall on one rank is paid for by all.",
+    "look busy and show no gap. A stall on one rank is paid for by all.",
     "Given several ranks' traces, collectives are matched by their ends. The rank that spent least time in one came "
     "last. Its own gaps just before give the cause; with none, it had more work or a slower GPU.",
     "A slow network makes the collective long on every rank alike, the last one included. Among only some of a job's "
     "ranks, the last may itself have waited for one that is not there.",
     "Fix the late rank's own cause. If ranks take turns, make them pause together, such as by collecting garbage on "
-    "the "
-    "same step. If one GPU is busy for longer, even out the batches, or check its clocks."};
+    "the same step. If one GPU is busy for longer, even out the batches, or check its clocks."};
 
 namespace ranks {
 namespace {
 
 // Of the waiting, for one rank to count as the straggler.
 constexpr double kAlwaysShare = 0.75;
+// Of the GPUs' time, to be told at all.
+constexpr double kLeastWaiting = 0.005;
 
 struct Totals {
   Ns waited = 0;
@@ -123,15 +123,15 @@ std::string straggler_fix(const Job& job, const RootCause& root, bool one_rank) 
   return "On every rank: " + root.finding->fix;
 }
 
-}  // namespace
-
-std::optional<Observation> find_straggler(const Job& job, const Lateness& lateness) {
+// `idle` is that of all the job's GPUs.
+std::optional<Observation> find_straggler(const Job& job, const Lateness& lateness, Ns idle) {
   const Totals totals = totals_of(lateness);
   Ns span = 0;
   for (const Member& member : job.members) span += member.attendances.empty() ? 0 : member.device->span_ns;
-  // The limits of a healthy GPU's idle time.
-  const bool matters = totals.waited >= span / 50 || totals.worst >= 10 * kMs;
-  if (totals.waited == 0 || (!matters && totals.waited < span / 200)) return std::nullopt;
+  // Waiting is held to the limits of a healthy GPU's idle time.
+  const bool long_wait = totals.worst >= kUnhealthyGap;
+  const double share = share_of(totals.waited, span);
+  if (totals.waited == 0 || (!long_wait && share < kLeastWaiting)) return std::nullopt;
 
   const auto [worst, caused] = heaviest(totals.by_member);
   const bool one_rank = share_of(caused, totals.waited) >= kAlwaysShare;
@@ -142,12 +142,13 @@ std::optional<Observation> find_straggler(const Job& job, const Lateness& latene
   Observation observation{std::string(kStraggler.id)};
   observation.title =
       one_rank ? capitalised(member.label) + " holds up the others" : "Ranks take turns holding up the others";
-  observation.summary = fmt::format(
-      "{} {} for {} inside {} of {}, looking busy: {} of the GPUs' time.", count_text(waiters, "rank"),
-      waiters == 1 ? "waits" : "wait", duration_text(totals.waited / waiters) + (waiters == 1 ? "" : " each"),
-      number_text(std::ssize(lateness.delays)), count_text(std::ssize(job.meetings), "matched collective"),
-      percent_text(share_of(totals.waited, span)));
-  observation.headline = matters;
+  observation.summary = fmt::format("{} {} for {} inside {} of {}, looking busy: {} of the GPUs' time.",
+                                    count_text(waiters, "rank"), waiters == 1 ? "waits" : "wait",
+                                    duration_text(totals.waited / waiters) + (waiters == 1 ? "" : " each"),
+                                    number_text(std::ssize(lateness.delays)),
+                                    count_text(std::ssize(job.meetings), "matched collective"), percent_text(share));
+  // One long wait is no news beside ten times as much idle time.
+  observation.headline = share >= kUnhealthyIdleShare || (long_wait && totals.waited >= idle / 10);
   observation.cost_ns = totals.waited;
   observation.evidence.push_back(
       one_rank ? fmt::format("It is {} {}, which is late for {} of them and causes {} of the waiting.",
@@ -171,7 +172,7 @@ std::optional<Observation> find_straggler(const Job& job, const Lateness& latene
     observation.expected_gain = share_of(totals.exposed, span - totals.exposed);
   observation.figures = {{"pattern", std::string(one_rank ? "one_rank" : "takes_turns")},
                          {"late", member.label},
-                         {"late_device", static_cast<int64_t>(worst)},
+                         {"late_device", member.id},
                          {"late_share", share_of(caused, totals.waited)},
                          {"cause", root.finding != nullptr ? root.finding->cause : "gpu_work"},
                          {"exposed_ns", totals.exposed},
@@ -180,6 +181,21 @@ std::optional<Observation> find_straggler(const Job& job, const Lateness& latene
                          {"matched_collectives", std::ssize(job.meetings)}};
   if (member.report->rank) observation.figures["rank"] = *member.report->rank;
   return observation;
+}
+
+}  // namespace
+
+// A straggler comes first among equals: it is why the others look busy.
+void add_straggler(const Job& job, const Lateness& lateness, Report& report) {
+  auto straggler = find_straggler(job, lateness, report.idle_ns());
+  if (!straggler) return;
+  // The finding's own gain would count the late rank's idle time, and not the others' waiting.
+  for (Finding& finding : report.findings) {
+    if (straggler->headline && straggler->figures.at("cause") == Fact(finding.cause)) finding.expected_gain.reset();
+  }
+  report.observations.insert(report.observations.begin(), std::move(*straggler));
+  std::stable_partition(report.observations.begin(), report.observations.end(),
+                        [](const Observation& observation) { return observation.headline; });
 }
 
 }  // namespace ranks

@@ -9,8 +9,8 @@ extern const Topic kStraggler;
 
 namespace ranks {
 
-// Nothing if the ranks hardly wait for each other.
-std::optional<Observation> find_straggler(const Job& job, const Lateness& lateness);
+// Adds the observation to the job's report, unless the ranks hardly wait for each other.
+void add_straggler(const Job& job, const Lateness& lateness, Report& report);
 
 }  // namespace ranks
 }  // namespace gapscope

@@ -29,7 +29,8 @@ TEST_CASE("kernel_bound names the kernel, its threads a second and the next comm
 TEST_CASE("kernel_bound needs a busy GPU and one kernel of the program's own") {
   CHECK_FALSE(kernel_loop("solve", 600).find("kernel_bound"));
   CHECK_FALSE(kernel_loop("solve", 800, 800).find("kernel_bound"));
-  CHECK_FALSE(kernel_loop("ncclDevKernel_AllReduce", 900).find("kernel_bound"));
+  for (const char* collective : {"ncclDevKernel_AllReduce", "rcclGenericKernel", "cross_device_reduce_1stage"})
+    CHECK_FALSE(kernel_loop(collective, 900).find("kernel_bound"));
 }
 
 TEST_CASE("a slow kernel shares the headline only where nothing stalls") {

@@ -47,6 +47,26 @@ class Ranks(GapscopeTest):
         for fault in (lambda *_: None, lambda program, rank, step: step % 5 == 4 and collect(program)):
             self.assertIsNone(self.straggler(self.save(constructed_job(4, fault))))
 
+    def test_a_straggler_does_not_lead_beside_much_more_idle_time(self):
+        def job(late_steps):
+            def fault(program, rank, step):
+                program.spend(STALL, "train.py(3): step", "<built-in function sleep>")
+                if rank == 1 and step in late_steps:
+                    collect(program)
+            return self.save(constructed_job(2, fault))
+
+        for late_steps, shares_headline in [([20], False), (range(4, 40, 5), True)]:
+            folder = job(late_steps)
+            self.assertEqual(self.straggler(folder)["headline"], shares_headline)
+            self.assertIn("One cause accounts for most of it", self.run_analyze(folder).stdout.split("\n")[0])
+
+    def test_an_observation_names_its_device_as_the_merged_report_does(self):
+        job = constructed_job(3, lambda program, rank, step: rank == 2 and program.launch(MS))
+        report = self.report(self.save(job))
+        observation = next(o for o in report["observations"] if o["kind"] == "kernel_bound")
+        self.assertIn("This is on rank 2", observation["summary"])
+        self.assertEqual(observation["figures"]["device"], report["ranks"][2]["device"])
+
     def test_windows_that_differ_and_lost_kernels(self):
         job = constructed_job(3, lambda program, rank, step: rank == 0 and step in (13, 17, 30) and collect(program))
         job[1].events = job[1].events[7 * 5:]
@@ -68,10 +88,11 @@ class Ranks(GapscopeTest):
         for event in second.events:
             event["ts"] += shift
             event["tid"] += 1
-            event["args"].update({k: event["args"][k] + n for k, n in [("device", 1), ("correlation", 10**6)]
+            event["args"].update({k: event["args"][k] + n for k, n in [("device", 5), ("correlation", 10**6)]
                                   if k in event["args"]})
         first.events += second.events
-        self.assertEqual(self.straggler(first)["figures"]["late"], "device 1")
+        figures = self.straggler(first)["figures"]
+        self.assertEqual((figures["late"], figures["late_device"]), ("device 5", 5))
 
     def test_traces_of_different_runs_are_not_matched(self):
         job = constructed_job(2, one_rank_collects(0))
