@@ -2,7 +2,8 @@ find_package(Boost REQUIRED COMPONENTS program_options)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gapscope ${sources})
 target_compile_definitions(gapscope PRIVATE GAPSCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gapscope PRIVATE Boost::program_options gapscope_load gapscope_pipeline gapscope_json gapscope_text)
-target_link_libraries(gapscope PRIVATE gapscope_events gapscope_probe)
-target_link_libraries(gapscope PRIVATE gapscope_supervisor)
-target_link_libraries(gapscope PRIVATE gapscope_compare gapscope_csv gapscope_html gapscope_perfetto)
+target_link_libraries(gapscope PRIVATE
+  Boost::program_options
+  gapscope_supervisor gapscope_load gapscope_events
+  gapscope_pipeline gapscope_compare gapscope_probe
+  gapscope_text gapscope_json gapscope_html gapscope_csv gapscope_perfetto)

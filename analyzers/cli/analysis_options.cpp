@@ -1,8 +1,21 @@
 #include "analyzers/cli/analysis_options.h"
 
+#include <fmt/core.h>
 #include "collectors/support/parallel.h"
 
 namespace gapscope {
+namespace {
+
+constexpr unsigned kMostJobsByDefault = 16;
+constexpr int kMostJobs = 256;
+
+unsigned jobs_asked_for(const CommandOptions& options) {
+  const int jobs = options.get<int>("jobs").value_or(std::min(kMostJobsByDefault, available_cpus()));
+  if (jobs < 1 || jobs > kMostJobs) options.fail(fmt::format("--jobs takes 1 to {}", kMostJobs));
+  return jobs;
+}
+
+}  // namespace
 
 void declare_trace_options(CommandOptions& options) {
   auto add = options.add();
@@ -11,7 +24,8 @@ void declare_trace_options(CommandOptions& options) {
   add("nvtx", value_named("NAME"), "only the time inside NVTX ranges of this name");
   add("device", value_named<int64_t>("N"), "only this CUDA device");
   add("nsys", value_named("PATH"), "the nsys that exports a .nsys-rep, if it is not found");
-  add("jobs,j", value_named<int>("N"), "threads to use; by default one for each CPU, up to 16");
+  add("jobs,j", value_named<int>("N"),
+      fmt::format("threads to use; by default one for each CPU, up to {}", kMostJobsByDefault).c_str());
 }
 
 AnalysisOptions trace_options(const CommandOptions& options) {
@@ -20,10 +34,12 @@ AnalysisOptions trace_options(const CommandOptions& options) {
   if (analysis.scope.window.empty()) options.fail("--from must be before --to");
   analysis.scope.range = options.get<std::string>("nvtx");
   analysis.scope.device = options.get<int64_t>("device");
-  const int jobs = options.get<int>("jobs").value_or(std::min(16U, available_cpus()));
-  if (jobs < 1 || jobs > 256) options.fail("--jobs takes 1 to 256");
-  analysis.jobs = jobs;
+  analysis.jobs = jobs_asked_for(options);
   return analysis;
+}
+
+LoadOptions load_options(const CommandOptions& options, Progress& progress) {
+  return {jobs_asked_for(options), options.get<std::string>("nsys").value_or(""), std::ref(progress)};
 }
 
 }  // namespace gapscope

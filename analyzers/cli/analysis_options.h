@@ -2,7 +2,9 @@
 #pragma once
 
 #include "analyzers/cli/options.h"
+#include "analyzers/cli/progress.h"
 #include "analyzers/pipeline/analyze.h"
+#include "collectors/model/load_options.h"
 
 namespace gapscope {
 
@@ -10,5 +12,6 @@ namespace gapscope {
 void declare_trace_options(CommandOptions& options);
 
 AnalysisOptions trace_options(const CommandOptions& options);
+LoadOptions load_options(const CommandOptions& options, Progress& progress);
 
 }  // namespace gapscope

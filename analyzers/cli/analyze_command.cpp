@@ -43,7 +43,6 @@ AnalysisOptions analysis_options(const CommandOptions& options) {
   analysis.min_gap = *options.duration("min-gap");
   if (analysis.min_gap < 0) options.fail("--min-gap cannot be negative");
   if (const auto gap = options.get<int64_t>("gap")) analysis.stories = {*gap};
-
   if (const auto csv = options.get<std::string>("ncu")) analysis.kernel_profiles = read_kernel_profiles(*csv);
   return analysis;
 }
@@ -61,7 +60,7 @@ AnalyzeFile trace_analyzer(const CommandOptions& options, const AnalysisOptions&
   return [&options, &analysis, kept, causes,
           probe = probe_file ? read_probe(*probe_file) : machine::Probe{}](const std::filesystem::path& file) {
     Progress progress;
-    Trace trace = load_trace(file, {analysis.jobs, options.get<std::string>("nsys").value_or(""), std::ref(progress)});
+    Trace trace = load_trace(file, load_options(options, progress));
     add_probe(trace, probe);
     for (const std::string& log : event_logs(options)) add_logged_events(log, causes, trace);
     progress("Following the gaps", 1);
@@ -128,9 +127,12 @@ int run_analyze(const Arguments& arguments) {
                         : is_saved_report(files[0]) ? read_json_report(files[0])
                                                     : analyze_file(files[0]);
   output.write([&](std::ostream& out) {
-    format.write(report, {output.style(), options.has("all"), only_trace, &analysis}, out);
+    format.write(report,
+                 {output.style(), options.has("all"), only_trace, analysis.scope.window,
+                  options.get<int64_t>("gap").value_or(0)},
+                 out);
   });
-  return idle_gate(report, limit);
+  return limit ? gate_result(idle_failures(report, *limit)) : 0;
 }
 
 }  // namespace gapscope

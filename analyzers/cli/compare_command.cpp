@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include "analyzers/cli/analysis_options.h"
 #include "analyzers/cli/gate.h"
 #include "analyzers/cli/many_traces.h"
@@ -9,6 +10,7 @@
 #include "analyzers/compare/comparison_text.h"
 #include "analyzers/compare/slowdown_gate.h"
 #include "analyzers/html/html.h"
+#include "analyzers/json/content.h"
 #include "collectors/load/load.h"
 
 namespace gapscope {
@@ -16,13 +18,14 @@ namespace {
 
 constexpr size_t kMostRuns = 256;
 
-// With the files in folders, so that the output cannot replace one of them.
+// With the reports and probes in folders, so that the output cannot replace one of them.
 std::vector<std::string> all_inputs(const std::vector<std::string>& operands) {
   std::vector<std::string> inputs = operands;
   for (const std::string& operand : operands) {
     std::error_code no_folder;
     for (const auto& entry : std::filesystem::directory_iterator(operand, no_folder)) {
-      if (entry.path().extension() == ".json") inputs.push_back(entry.path());
+      const Content content = content_of(entry.path());
+      if (content == Content::kReport || content == Content::kProbe) inputs.push_back(entry.path());
     }
   }
   return inputs;
@@ -47,7 +50,7 @@ int run_compare(const Arguments& arguments) {
   declare_trace_options(options);
   if (!options.parse(arguments)) return 0;
   const std::vector<std::string>& paths = options.operands();
-  if (paths.size() < 2 || paths.size() > kMostRuns) options.fail("name from 2 to 256 runs");
+  if (paths.size() < 2 || paths.size() > kMostRuns) options.fail(fmt::format("name from 2 to {} runs", kMostRuns));
   const std::string format = format_asked_for(options);
   if (format != "text" && format != "json" && format != "html")
     options.fail("a comparison is written as text, json or html, not " + format);
@@ -58,8 +61,7 @@ int run_compare(const Arguments& arguments) {
 
   const AnalyzeFile analyze_file = [&](const std::filesystem::path& file) {
     Progress progress;
-    return analyze(load_trace(file, {analysis.jobs, options.get<std::string>("nsys").value_or(""), std::ref(progress)}),
-                   analysis);
+    return analyze(load_trace(file, load_options(options, progress)), analysis);
   };
   size_t traces = 0;
   const std::vector<Run> runs = read_runs(paths, [&](const std::filesystem::path& path) {

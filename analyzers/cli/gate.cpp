@@ -27,17 +27,16 @@ int gate_result(const std::vector<std::string>& failures) {
   return failures.empty() ? 0 : 1;
 }
 
-int idle_gate(const Report& report, std::optional<double> limit) {
-  if (!limit) return 0;
+std::vector<std::string> idle_failures(const Report& report, double limit) {
   std::vector<std::string> failures;
   if (report.span_ns() == 0) failures.emplace_back("the trace has no GPU work, so the limit cannot be checked");
   for (const DeviceSummary& device : report.devices) {
     const double idle = share_of(device.idle_ns, device.span_ns);
-    if (idle <= *limit) continue;
+    if (idle <= limit) continue;
     failures.push_back(fmt::format("device {} is idle for {:.2f}% of the time, over the limit of {:g}%", device.id,
-                                   idle * 100, *limit * 100));
+                                   idle * 100, limit * 100));
   }
-  return gate_result(failures);
+  return failures;
 }
 
 }  // namespace gapscope

@@ -13,6 +13,6 @@ std::optional<double> gate_limit(const CommandOptions& options);
 int gate_result(const std::vector<std::string>& failures);
 
 // The gate of `analyze`: no device may idle for more than `limit`.
-int idle_gate(const Report& report, std::optional<double> limit);
+std::vector<std::string> idle_failures(const Report& report, double limit);
 
 }  // namespace gapscope

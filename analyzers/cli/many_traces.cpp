@@ -3,17 +3,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cstring>
-
 #include <iostream>
 #include <set>
 
 #include "analyzers/cli/output.h"
-#include "analyzers/json/content.h"
 #include "analyzers/json/report_json.h"
 #include "analyzers/ranks/merge.h"
 #include "analyzers/ranks/shares.h"
-#include "collectors/load/load.h"
 #include "collectors/support/error.h"
 #include "collectors/support/parallel.h"
 
@@ -23,27 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kGapsInRankReport = 100;
-
-Files traces_in(const fs::path& folder) {
-  std::error_code error;
-  const std::set<fs::path> entries(fs::directory_iterator(folder, error), {});
-  if (error) throw FileError(folder, error.message());
-  Files files;
-  for (const fs::path& file : entries) {
-    // nsys leaves its export beside the report.
-    const bool exported =
-        file.extension() == ".nsys-rep" && entries.contains(fs::path(file).replace_extension(".sqlite"));
-    const bool hidden = file.filename().string().starts_with('.');
-    if (exported || hidden || !fs::is_regular_file(file, error) || !may_be_trace(file)) continue;
-    if (const Content content = content_of(file); content != Content::kProbe && content != Content::kComparison)
-      files.push_back(file);
-  }
-  if (files.empty()) throw FileError(folder, "is a folder with no traces or reports in it");
-  // rank2 comes before rank10.
-  std::sort(files.begin(), files.end(),
-            [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-  return files;
-}
+// Held until the merge, over all ranks: twice what it lists, since some ranks have more than their share.
+constexpr size_t kGapsInJob = 20'000;
 
 // Files of one name, as in rank0/trace.json and rank1/trace.json, go by their folders too.
 std::vector<std::string> names_of(const Files& files) {
@@ -65,25 +42,9 @@ std::string host_name() {
 
 }  // namespace
 
-Files files_named(const std::vector<std::string>& operands) {
-  Files files;
-  for (const std::string& operand : operands) {
-    std::error_code missing;
-    const Files named = fs::is_directory(operand, missing) ? traces_in(operand) : Files{operand};
-    files.insert(files.end(), named.begin(), named.end());
-  }
-  std::set<fs::path> seen;
-  for (const fs::path& file : files) {
-    if (!seen.insert(fs::absolute(file).lexically_normal()).second) throw FileError(file, "is named twice");
-  }
-  return files;
-}
-
-bool is_saved_report(const fs::path& file) { return content_of(file) == Content::kReport; }
-
 Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsigned jobs) {
   const std::vector<std::string> names = names_of(files);
-  const size_t most_gaps = std::max(kGapsInRankReport, 20'000 / files.size());
+  const size_t most_gaps = std::max(kGapsInRankReport, kGapsInJob / files.size());
   std::vector<Report> reports(files.size());
   // Reports are small, so many are read at once. A trace has all the threads, and the memory, to itself.
   parallel_for(files.size(), jobs, [&](size_t i) {
@@ -93,7 +54,7 @@ Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsign
     shrink_for_merging(reports[i], most_gaps);
   });
   for (size_t i = 0; i < files.size(); ++i) {
-    if (!reports[i].verdict.empty()) continue;
+    if (is_saved_report(files[i])) continue;
     reports[i] = analyze_file(files[i]);
     reports[i].trace = names[i];
     shrink_for_merging(reports[i], most_gaps);

@@ -5,17 +5,12 @@
 #include <functional>
 #include <vector>
 
+#include "analyzers/cli/input_files.h"
 #include "analyzers/report/report.h"
 
 namespace gapscope {
 
-using Files = std::vector<std::filesystem::path>;
 using AnalyzeFile = std::function<Report(const std::filesystem::path&)>;
-
-// The operands, with each folder replaced by the traces and reports directly in it. Throws FileError if it has none.
-Files files_named(const std::vector<std::string>& operands);
-
-bool is_saved_report(const std::filesystem::path& file);
 
 Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsigned jobs);
 

@@ -1,5 +1,6 @@
 #include "analyzers/cli/output.h"
 
+#include <strings.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -23,13 +24,32 @@ namespace fs = std::filesystem;
 bool holds_a_trace(const fs::path& file) {
   if (!fs::is_regular_file(file) || access(file.c_str(), R_OK) != 0) return false;
   const Content content = content_of(file);
-  return content == Content::kTrace || (content == Content::kNotJson && may_be_trace(file) && fs::file_size(file) > 16);
+  if (content != Content::kNotJson) return content == Content::kTrace;
+  // A blank line, "{}" and "[]" begin as a trace in JSON does, and are no loss.
+  constexpr uintmax_t kLongestPlaceholder = 16;
+  return may_be_trace(file) && fs::file_size(file) > kLongestPlaceholder;
 }
 
 // Devices and pipes cannot be replaced by renaming.
 bool written_in_place(const fs::path& file) { return fs::exists(file) && !fs::is_regular_file(file); }
 
 }  // namespace
+
+std::string format_asked_for(const CommandOptions& options) {
+  static constexpr std::pair<const char*, const char*> kEndings[] = {{".json", "json"},
+                                                                     {".html", "html"},
+                                                                     {".htm", "html"},
+                                                                     {".csv", "csv"},
+                                                                     {".pftrace", "perfetto"},
+                                                                     {".perfetto", "perfetto"},
+                                                                     {".perfetto-trace", "perfetto"}};
+  if (const auto name = options.get<std::string>("format")) return *name;
+  const auto ending = std::filesystem::path(options.get<std::string>("output").value_or("")).extension();
+  for (const auto& [known, name] : kEndings) {
+    if (strcasecmp(ending.c_str(), known) == 0) return name;
+  }
+  return "text";
+}
 
 Output::Output(const std::optional<std::string>& file, const std::vector<std::string>& inputs) {
   if (!file || *file == "-") return;
@@ -45,8 +65,6 @@ Output::Output(const std::optional<std::string>& file, const std::vector<std::st
 }
 
 TerminalStyle Output::style() const { return file_.empty() ? TerminalStyle::of(STDOUT_FILENO) : TerminalStyle{}; }
-
-bool Output::is_terminal() const { return file_.empty() && isatty(STDOUT_FILENO) != 0; }
 
 void Output::write(const std::function<void(std::ostream&)>& render) const {
   if (file_.empty()) {

@@ -1,7 +1,7 @@
 #include "analyzers/cli/commands.h"
+#include "analyzers/cli/installation.h"
 #include "analyzers/cli/options.h"
 #include "analyzers/cli/output.h"
-#include "analyzers/cli/report_formats.h"
 #include "analyzers/probe/probe_report.h"
 #include "collectors/support/error.h"
 
@@ -30,10 +30,7 @@ int run_probe(const Arguments& arguments) {
                                   .device = options.get<int>("device").value()};
   if (settings.device < 0) options.fail("--device takes a number from 0 up");
   if (!std::filesystem::is_directory(settings.folder)) throw FileError(settings.folder, "is not a folder");
-  if (!options.has("host-only")) {
-    const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-    settings.gpu_library = prefix / "lib/gapscope/libgapscope_probe_gpu.so";
-  }
+  if (!options.has("host-only")) settings.gpu_library = library_folder() / "libgapscope_probe_gpu.so";
   const Output output(options.get<std::string>("output"), {});
 
   const machine::Probe probe = machine::probe_machine(settings);

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "analyzers/cli/commands.h"
+#include "analyzers/cli/installation.h"
 #include "analyzers/cli/options.h"
 #include "analyzers/words/quantities.h"
 #include "analyzers/words/terminal.h"
@@ -87,7 +88,7 @@ supervisor::Settings record_settings(const CommandOptions& options) {
   supervisor::Settings settings{
       .command = options.operands(),
       .output = supervisor::output_path(options.get<std::string>("output"), program, supervisor::job_rank()),
-      .probe_folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/gapscope",
+      .probe_folder = library_folder(),
       .version = GAPSCOPE_VERSION,
       .delay = time_within(options, "delay", 0, kYear).value_or(0),
       .duration = time_within(options, "duration", kMs, kYear),

@@ -1,11 +1,9 @@
 #include "analyzers/cli/report_formats.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 #include <unistd.h>
 
-#include <filesystem>
-
+#include "analyzers/cli/output.h"
 #include "analyzers/csv/csv.h"
 #include "analyzers/html/html.h"
 #include "analyzers/json/report_json.h"
@@ -18,6 +16,7 @@ namespace {
 
 void ask_nothing(const CommandOptions&, AnalysisOptions&) {}
 
+// All gaps are listed, and as many as a plain report lists get their own culprit.
 void ask_every_gap(const CommandOptions&, AnalysisOptions& analysis) {
   analysis.longest_stories = analysis.most_gaps;
   analysis.most_gaps = UINT32_MAX;
@@ -26,6 +25,7 @@ void ask_every_gap(const CommandOptions&, AnalysisOptions& analysis) {
 void prepare_html(const CommandOptions& options, AnalysisOptions& analysis) {
   const Ns min_gap = analysis.min_gap;
   prepare_for_page(1, analysis);
+  // Gaps are numbered among those listed, so --gap must see the list that the text report gave.
   if (options.has("min-gap") || options.has("gap")) analysis.min_gap = min_gap;
 }
 
@@ -42,12 +42,11 @@ void write_text_report(const Report& report, const RenderOptions& options, std::
 }
 
 void write_html_report(const Report& report, const RenderOptions& options, std::ostream& out) {
-  const bool asked = options.analysis != nullptr && !options.analysis->stories.empty();
-  write_html(report, asked ? options.analysis->stories.front() : 0, out);
+  write_html(report, options.gap, out);
 }
 
 void write_perfetto_report(const Report& report, const RenderOptions& options, std::ostream& out) {
-  write_perfetto(report, options.trace, options.analysis != nullptr ? options.analysis->scope.window : kAllTime, out);
+  write_perfetto(report, options.trace, options.window, out);
 }
 
 void write_csv_report(const Report& report, const RenderOptions&, std::ostream& out) {
@@ -76,22 +75,6 @@ std::string report_format_names() {
   return names;
 }
 
-std::string format_asked_for(const CommandOptions& options) {
-  static constexpr std::pair<const char*, const char*> kEndings[] = {{".json", "json"},
-                                                                     {".html", "html"},
-                                                                     {".htm", "html"},
-                                                                     {".csv", "csv"},
-                                                                     {".pftrace", "perfetto"},
-                                                                     {".perfetto", "perfetto"},
-                                                                     {".perfetto-trace", "perfetto"}};
-  if (const auto name = options.get<std::string>("format")) return *name;
-  const auto ending = std::filesystem::path(options.get<std::string>("output").value_or("")).extension();
-  for (const auto& [known, name] : kEndings) {
-    if (strcasecmp(ending.c_str(), known) == 0) return name;
-  }
-  return "text";
-}
-
 const ReportFormat& choose_report_format(const CommandOptions& options) {
   const std::string name = format_asked_for(options);
   for (const ReportFormat& format : kReportFormats) {
@@ -101,6 +84,7 @@ const ReportFormat& choose_report_format(const CommandOptions& options) {
 }
 
 void prepare_for_page(size_t runs, AnalysisOptions& analysis) {
+  // About as much as the page has room for.
   analysis.min_gap = 0;
   analysis.longest_stories = 400 / runs;
   analysis.overview_bins = 16'384;

@@ -13,7 +13,8 @@ struct RenderOptions {
   TerminalStyle style;
   bool everything = false;
   const Trace* trace = nullptr;  // that the report was made from, if there is just one
-  const AnalysisOptions* analysis = nullptr;
+  Interval window = kAllTime;    // of that trace
+  int64_t gap = 0;               // the number of the one that was asked for
 };
 
 struct ReportFormat {
@@ -24,9 +25,6 @@ struct ReportFormat {
 };
 
 std::string report_format_names();
-
-// By --format, else by the ending of --output, else "text". The name is not checked.
-std::string format_asked_for(const CommandOptions& options);
 
 const ReportFormat& choose_report_format(const CommandOptions& options);
 

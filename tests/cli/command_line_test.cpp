@@ -77,6 +77,7 @@ TEST_CASE("output goes to a file by its ending, and never over the input") {
     CHECK((read_file(scratch.path("other")) == other));
   }
   CHECK(run_gapscope({"analyze", trace, "-o", scratch.path("report.json")}).exit_code == 0);
+  CHECK(run_gapscope({"analyze", trace, "-o", scratch.write("placeholder.json", "{}\n")}).exit_code == 0);
   check_refusal(run_gapscope({"analyze", trace, "-o", scratch.path("no/folder.txt")}), "cannot be written");
   check_refusal(run_gapscope({"analyze", trace, "-o", "/dev/full"}), "No space");
 }

@@ -1,5 +1,6 @@
 """`gapscope compare` and the gates, on recorded traces."""
 import json
+import shutil
 import unittest
 
 from common import HOSTILE, PROJECT, SAMPLES, SCRATCH, as_json, renamed, run, trace
@@ -80,6 +81,13 @@ class Compare(unittest.TestCase):
             with self.subTest(words):
                 self.assertIn(words, run("compare", *operands, "-o", output, status=2).stderr)
                 self.assertEqual(output.read_text(), "before")
+
+    def test_a_comparison_may_be_saved_again_among_the_reports_but_not_over_one(self):
+        folder = shutil.copytree(SUITE / "h100", SCRATCH / "h100")
+        for _ in range(2):
+            run("compare", folder, SUITE / "h200", "-o", folder / "comparison.json")
+        for name in ("probe.json", "tiny-copies.json"):
+            self.assertIn("also an input", run("compare", folder, SUITE / "h200", "-o", folder / name, status=2).stderr)
 
     def test_names_cannot_act_on_the_terminal(self):
         text = run("compare", trace("file-flush"), renamed("hostile", {"writer": HOSTILE})).stdout

@@ -1,0 +1,55 @@
+#include "analyzers/cli/input_files.h"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "analyzers/json/content.h"
+#include "collectors/load/load.h"
+#include "collectors/support/error.h"
+
+namespace gapscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+Files traces_in(const fs::path& folder) {
+  std::error_code error;
+  const std::set<fs::path> entries(fs::directory_iterator(folder, error), {});
+  if (error) throw FileError(folder, error.message());
+  Files files;
+  for (const fs::path& file : entries) {
+    // nsys leaves its export beside the report.
+    const bool exported =
+        file.extension() == ".nsys-rep" && entries.contains(fs::path(file).replace_extension(".sqlite"));
+    const bool hidden = file.filename().string().starts_with('.');
+    if (exported || hidden || !fs::is_regular_file(file, error) || !may_be_trace(file)) continue;
+    if (const Content content = content_of(file); content != Content::kProbe && content != Content::kComparison)
+      files.push_back(file);
+  }
+  if (files.empty()) throw FileError(folder, "is a folder with no traces or reports in it");
+  // rank2 comes before rank10.
+  std::sort(files.begin(), files.end(),
+            [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return files;
+}
+
+}  // namespace
+
+Files files_named(const std::vector<std::string>& operands) {
+  Files files;
+  for (const std::string& operand : operands) {
+    std::error_code missing;
+    const Files named = fs::is_directory(operand, missing) ? traces_in(operand) : Files{operand};
+    files.insert(files.end(), named.begin(), named.end());
+  }
+  std::set<fs::path> seen;
+  for (const fs::path& file : files) {
+    if (!seen.insert(fs::absolute(file).lexically_normal()).second) throw FileError(file, "is named twice");
+  }
+  return files;
+}
+
+bool is_saved_report(const fs::path& file) { return content_of(file) == Content::kReport; }
+
+}  // namespace gapscope
