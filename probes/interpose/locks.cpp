@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "probes/gc/hooks.h"
@@ -59,19 +60,24 @@ bool is_robust(Word mutex) {
   return taken ? 0 : contending(next, mutex, "pthread_mutex_lock");
 }
 
-// For each buffer, CUPTI's worker holds a lock of the driver's for some 50 µs. If it and the launching thread both
-// sleep on that lock, their wake-ups make a gap of our own that is several times as long. So they spin instead.
-std::atomic<Word> lock_of_our_thread = 0;
+// For each buffer, CUPTI's worker holds two locks that every launch needs, for some 50 µs. If it and the launching
+// thread sleep on those, their wake-ups make a gap of our own that is several times as long. So they spin instead.
+std::atomic<Word> locks_of_our_threads[8] = {};
+std::atomic<size_t> next_place = 0;
 std::atomic<int64_t> spin_until = 0;
+
+bool is_taken_by_our_threads(Word lock) {
+  return std::ranges::any_of(locks_of_our_threads, [&](const auto& ours) { return ours == lock; });
+}
 
 [[gnu::always_inline]] inline Word locking_rwlock(Next& next, Next& attempt, Word lock, const char* name) {
   if (on_cupti_thread()) [[unlikely]] {
-    lock_of_our_thread = lock;
+    if (!is_taken_by_our_threads(lock)) locks_of_our_threads[next_place++ % std::size(locks_of_our_threads)] = lock;
     spin_until = rec::clock_now() + kLongestSpin;
   }
   do {
     if (succeeded(attempt.call(lock))) return 0;
-  } while (lock == lock_of_our_thread && rec::clock_now() < spin_until);
+  } while (is_taken_by_our_threads(lock) && rec::clock_now() < spin_until);
   return contending(next, lock, name);
 }
 
