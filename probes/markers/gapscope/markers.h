@@ -25,7 +25,7 @@ static inline void gapscope_pause_end(void) {} /* NOLINT(modernize-redundant-voi
 /* A long label is cut. */
 static inline void gapscope_pause_begin(const char* cause, const char* label) {
   char name[160];
-  snprintf(name, sizeof name, "gapscope:%.30s:%.119s", cause, label);
+  snprintf(name, sizeof name, "gapscope:%.30s:%.119s", cause ? cause : "", label ? label : "");
   nvtxRangePushA(name);
 }
 
@@ -36,6 +36,13 @@ static inline void gapscope_pause_end(void) { nvtxRangePop(); } /* NOLINT(modern
 #ifdef __cplusplus
 namespace gapscope {
 
+/* Files of one program may differ in GAPSCOPE_NO_MARKERS, so the linker must see two classes. */
+#ifdef GAPSCOPE_NO_MARKERS
+inline namespace markers_off {
+#else
+inline namespace markers_on {
+#endif
+
 /* From here to the end of the scope. */
 class ScopedPause {
  public:
@@ -44,7 +51,7 @@ class ScopedPause {
   ScopedPause& operator=(const ScopedPause&) = delete;
   ~ScopedPause() { gapscope_pause_end(); }
 };
-
+}
 }  // namespace gapscope
 #endif
 
