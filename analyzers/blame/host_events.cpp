@@ -115,11 +115,11 @@ void HostEvents::collect(const Trace& trace) {
 }
 
 void HostEvents::count_coincidences(const Trace& trace) {
-  Interval span{kForever, -kForever};
+  Interval span = kNoTime;
   std::vector<std::vector<Interval>> holes;
   for (const Device& device : trace.devices) {
     if (device.work.empty()) continue;
-    span = {std::min(span.start, device.work.front().start), std::max(span.end, device.work.back().end)};
+    span = hull(span, {device.work.front().start, device.work.back().end});
     holes.push_back(long_holes(device));
   }
   for (const Event& event : by_end_) {

@@ -6,11 +6,14 @@
 #include "analyzers/text/text.h"
 #include "collectors/support/error.h"
 
+#include "collectors/support/text.h"
+
 namespace gapscope {
 namespace {
 
 const Topic& topic_called(std::string id) {
-  for (char& c : id) c = c == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  id = lower_case(id);
+  std::ranges::replace(id, '-', '_');
   std::string similar;
   for (const auto topics : {cause_topics(), observation_topics()}) {
     for (const Topic& topic : topics) {

@@ -12,6 +12,7 @@
 #include "collectors/recording/recording.h"
 #include "collectors/support/error.h"
 #include "collectors/support/subprocess.h"
+#include "probes/supervisor/job.h"
 #include "probes/supervisor/output_path.h"
 #include "probes/supervisor/signal_relay.h"
 #include "probes/supervisor/supervisor.h"

@@ -118,7 +118,7 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
   finding.cadence = rhythm.cadence;
   finding.evidence = evidence_for(index, tally, finding);
   // Weighing bystanders scans whole threads, which crumbs are not worth.
-  if (tally.lost * 1000 >= span || finding.stalls.worst_ns >= 10 * kMs) {
+  if (tally.lost * 1000 >= span || finding.stalls.worst_ns >= kUnhealthyGap) {
     for (auto& sentence : base_rate_evidence(index, tally, devices[device]))
       finding.evidence.push_back(std::move(sentence));
     finding.alternatives = alternatives_to(index, tally, devices[device]);

@@ -58,7 +58,7 @@ class WishList {
 
 void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, WishList& wishes) {
   const Basis basis = tally.main_basis();
-  const bool ours = trace.source.starts_with("gapscope");
+
   if (basis == Basis::kBlockedRead ||
       (tally.cause == Cause::kFileIo && finding.culprit && finding.culprit->path.empty())) {
     wishes.add_absent({Evidence::kFilePaths});
@@ -81,7 +81,7 @@ void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, Wi
   }
   if (wishes.add_absent({Evidence::kPythonFrames, Evidence::kOsCalls, Evidence::kScheduling, Evidence::kSamples}))
     return;
-  if (ours) {
+  if (trace.states_reasons) {
     if (tally.cause == Cause::kUnknown) wishes.add("system calls that bypass libc", "strace -f -T -tt YOUR_PROGRAM");
   } else if (tally.cause == Cause::kHostCompute) {
     if (language_of(trace, finding.culprit->pid) == Language::kPython) wishes.add("Python's collections", kOurRecorder);
@@ -99,9 +99,7 @@ void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, Wi
 std::vector<MissingEvidence> missing_evidence_for(const Trace& trace, const std::vector<Tally>& tallies,
                                                   const Report& report) {
   WishList wishes(trace);
-  // Where our recorder saw no GPU work, its warnings say why, and nsys would see none either.
-  if (report.devices.empty() &&
-      (!trace.source.starts_with("gapscope") || trace.how_to_record.contains(Evidence::kCudaCalls))) {
+  if (report.devices.empty() && !trace.states_reasons) {
     const auto how = trace.how_to_record.find(Evidence::kCudaCalls);
     wishes.add("GPU work",
                how != trace.how_to_record.end() ? how->second : "nsys profile --trace=cuda,nvtx,osrt YOUR_PROGRAM");

@@ -109,29 +109,25 @@ std::vector<Tally> tally_gaps(const IndexedTrace& index, const std::vector<Devic
       tasks.emplace_back(device, first);
   }
   std::map<TallyKey, Tally> totals;
-  // In waves, so that only a few partial tallies exist at a time.
-  const size_t wave = 8 * size_t{jobs};
-  for (size_t begun = 0; begun < tasks.size(); begun += wave) {
-    std::vector<std::map<TallyKey, Tally>> partial(std::min(wave, tasks.size() - begun));
-    parallel_for(partial.size(), jobs, [&](size_t task) {
-      const auto [device, first] = tasks[begun + task];
-      const auto& gaps = devices[device].gaps;
-      std::vector<Slice> slices;
-      for (uint32_t number = first; number < std::min(gaps.size(), first + kGapsPerTask); ++number) {
-        blame_gap(index, *devices[device].device, gaps[number], slices);
-        for (const Slice& slice : slices)
-          add(partial[task][key_of(index.trace, slice)], slice, gaps[number], device, number);
-      }
-    });
-    for (auto& tallies : partial) {
-      for (auto& [key, tally] : tallies) {
-        Tally& total = totals.try_emplace(key, Tally{key.cause, {key}}).first->second;
-        // Only what is used takes memory, and growing step by step would hold the shares twice.
-        if (total.shares.size() >= kGapsPerTask) reserve_large(total.shares, tasks.size() * kGapsPerTask);
-        total.absorb(std::move(tally));
-      }
+  std::vector<std::map<TallyKey, Tally>> partial(8 * size_t{jobs});
+  const auto blame_some = [&](size_t task) {
+    const auto [device, first] = tasks[task];
+    const auto& gaps = devices[device].gaps;
+    auto& tallies = partial[task % partial.size()];
+    std::vector<Slice> slices;
+    for (uint32_t number = first; number < std::min(gaps.size(), first + kGapsPerTask); ++number) {
+      blame_gap(index, *devices[device].device, gaps[number], slices);
+      for (const Slice& slice : slices) add(tallies[key_of(index.trace, slice)], slice, gaps[number], device, number);
     }
-  }
+  };
+  parallel_in_order(tasks.size(), jobs, partial.size(), blame_some, [&](size_t task) {
+    for (auto& [key, tally] : std::exchange(partial[task % partial.size()], {})) {
+      Tally& total = totals.try_emplace(key, Tally{key.cause, {key}}).first->second;
+      // Only what is used takes memory, and growing step by step would hold the shares twice.
+      if (total.shares.size() >= kGapsPerTask) reserve_large(total.shares, tasks.size() * kGapsPerTask);
+      total.absorb(std::move(tally));
+    }
+  });
   std::vector<Tally> result;
   result.reserve(totals.size());
   for (auto& [key, tally] : totals) result.push_back(std::move(tally));

@@ -58,11 +58,11 @@ Steps steps_from_ranges(const Trace& trace, const Device& device) {
   if (std::ranges::all_of(trace.threads, [](const Thread& thread) { return thread.ranges.empty(); })) return {};
   std::set<ThreadId> launchers;
   ThreadId last = ThreadId::kNone;
-  Interval launching{kForever, -kForever};
+  Interval launching = kNoTime;
   for (const GpuWork& work : device.work) {
     if (work.launcher != last && work.launcher != ThreadId::kNone) launchers.insert(last = work.launcher);
     const Ns time = launch_time(trace, work);
-    launching = {std::min(launching.start, time), std::max(launching.end, time)};
+    launching = hull(launching, {time, time});
   }
   Steps best;
   std::tuple<bool, bool, Ns> best_rank{};

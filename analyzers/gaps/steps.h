@@ -14,8 +14,12 @@ struct Steps {
   std::vector<Ns> starts;  // on the host's side, sorted; empty if nothing repeats
   Ns typical_ns = 0;       // the median from one start to the next
 
-  // How many steps have begun by `time`.
-  int64_t begun_by(Ns time) const { return std::upper_bound(starts.begin(), starts.end(), time) - starts.begin(); }
+  // How many steps have begun by `time`. It is quicker if that is about `near`.
+  int64_t begun_by(Ns time, int64_t near = 0) const {
+    return partition_point_near(starts.begin(), starts.end(), starts.begin() + near,
+                                [&](Ns start) { return start <= time; }) -
+           starts.begin();
+  }
 };
 
 // From a repeating annotation, else from the repeating GPU work.

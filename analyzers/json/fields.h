@@ -16,6 +16,7 @@ template <typename Struct, typename Member>
 struct Field {
   const char* name;
   Member Struct::*member;
+  bool zero_is_null = false;
 };
 template <typename Struct, typename Member>
 Field(const char*, Member Struct::*) -> Field<Struct, Member>;
@@ -33,6 +34,12 @@ inline constexpr auto kFields = nullptr;
 #define FIELD(name) \
   Field { #name, &Self::name }
 
+// An id of the operating system's, where 0 stands for none.
+constexpr auto os_id(auto field) {
+  field.zero_is_null = true;
+  return field;
+}
+
 template <typename T>
 concept Described = !std::is_null_pointer_v<decltype(kFields<T>)>;
 template <typename T>
@@ -45,7 +52,11 @@ template <typename T>
 Value encode(const T& value) {
   if constexpr (Described<T>) {
     Value object = Value::object();
-    std::apply([&](auto... field) { ((object[field.name] = encode(value.*field.member)), ...); }, kFields<T>);
+    const auto write = [&](auto field) {
+      Value& written = object[field.name] = encode(value.*field.member);
+      if (field.zero_is_null && written == 0) written = nullptr;
+    };
+    std::apply([&](auto... field) { (write(field), ...); }, kFields<T>);
     return object;
   } else if constexpr (Optional<T>) {
     return value ? encode(*value) : Value();

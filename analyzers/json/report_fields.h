@@ -7,7 +7,7 @@
 
 namespace gapscope::json {
 
-GAPSCOPE_JSON_FIELDS(Actor, FIELD(pid), FIELD(tid), FIELD(thread), FIELD(call), FIELD(function), FIELD(location),
+GAPSCOPE_JSON_FIELDS(Actor, FIELD(pid), os_id(FIELD(tid)), FIELD(thread), FIELD(call), FIELD(function), FIELD(location),
                      FIELD(path));
 GAPSCOPE_JSON_FIELDS(Cadence, FIELD(period_ns), FIELD(every_steps), FIELD(tick_ns), FIELD(driver));
 GAPSCOPE_JSON_FIELDS(StallSizes, FIELD(count), FIELD(gap_count), FIELD(median_ns), FIELD(p99_ns), FIELD(worst_ns));

@@ -19,7 +19,8 @@ class Names {
  public:
   explicit Names(const Trace& trace);
 
-  Api operator[](const CudaCall& call) const { return apis_[static_cast<size_t>(call.name)]; }
+  Api api_of(StringId name) const { return apis_[static_cast<size_t>(name)]; }
+  Api operator[](const CudaCall& call) const { return api_of(call.name); }
   Syscall operator[](const OsCall& call) const { return syscalls_[static_cast<size_t>(call.name)]; }
   const StackTraits& operator[](StackId stack) const { return stacks_[static_cast<size_t>(stack)]; }
   Role operator[](ThreadId thread) const { return roles_[static_cast<size_t>(thread)]; }

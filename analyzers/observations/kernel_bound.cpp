@@ -59,8 +59,7 @@ void add_thread_evidence(Observation& observation, const Trace& trace, const Ker
   observation.figures["threads_per_s"] = rate;
   observation.evidence.push_back(
       fmt::format("It gets through {} threads a second, {} in a launch.", rate_text(rate), number_text(each)));
-  const auto fact = trace.machine.find("gpu_sm_count");
-  const int64_t* multiprocessors = fact == trace.machine.end() ? nullptr : std::get_if<int64_t>(&fact->second);
+  const auto* multiprocessors = find_fact<int64_t>(trace.machine, "gpu_sm_count");
   if (multiprocessors != nullptr && each / kThreadsPerMultiprocessor < *multiprocessors) {
     observation.evidence.push_back(fmt::format("That is too few to fill {} multiprocessors.", *multiprocessors));
   }

@@ -71,7 +71,7 @@ Turns turns_on(const Trace& trace, const Names& names, const DeviceGaps& device)
   std::optional<StreamId> kernels_stream;
   for (const GpuWork& work : device.device->work) {
     const bool crosses = work.direction == Direction::kToDevice || work.direction == Direction::kToHost;
-    if (work.kind == WorkKind::kKernel || work.kind == WorkKind::kGraph) {
+    if (work.computes()) {
       turns.compute.add(work, device.span);
       turns.uploads.end_round();
       turns.downloads.end_round();

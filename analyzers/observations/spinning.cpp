@@ -44,11 +44,21 @@ void add_wait(Spinning& spinning, std::map<StringId, Ns>& by_call, const Thread&
   }
 }
 
+// The outermost query call in the stack, if there is one.
+StringId query_in(const Trace& trace, const Names& names, StackId stack) {
+  const auto frames = trace[stack];
+  const auto query = std::find_if(frames.rbegin(), frames.rend(),
+                                  [&](const Frame& frame) { return names.api_of(frame.symbol) == Api::kQuery; });
+  return query != frames.rend() ? query->symbol : StringId::kEmpty;
+}
+
 // nsys leaves cudaStreamQuery out by default, so a loop around it shows only in the samples' stacks.
-void add_sampled_polling(Spinning& spinning, const Trace& trace, const Thread& thread,
+void add_sampled_polling(Spinning& spinning, const Trace& trace, const Names& names, const Thread& thread,
                          const std::vector<Interval>& span) {
   constexpr size_t kUnwoundDepth = 3;  // most samples have only their innermost frame
   constexpr int64_t kFewestSamples = 5;
+  const auto polls = [&](const Sample& sample) { return query_in(trace, names, sample.stack) != StringId::kEmpty; };
+  if (thread.cuda_calls.empty() || std::ranges::none_of(thread.samples, polls)) return;
   std::map<StackId, int64_t> stacks;
   Ns between_calls = 0;
   int64_t stretches = 0;
@@ -65,13 +75,9 @@ void add_sampled_polling(Spinning& spinning, const Trace& trace, const Thread& t
   int64_t unwound = 0;
   std::map<StringId, int64_t> queries;
   for (const auto& [stack, count] : stacks) {
-    const auto frames = trace[stack];
-    if (frames.size() < kUnwoundDepth) continue;
+    if (trace[stack].size() < kUnwoundDepth) continue;
     unwound += count;
-    const auto query = std::find_if(frames.rbegin(), frames.rend(), [&](const Frame& frame) {
-      return classify_api(trace[frame.symbol]) == Api::kQuery;
-    });
-    if (query != frames.rend()) queries[query->symbol] += count;
+    if (const StringId query = query_in(trace, names, stack); query != StringId::kEmpty) queries[query] += count;
   }
   const auto [query, count] = heaviest(queries);
   if (count < kFewestSamples || count * 2 < unwound) return;
@@ -105,18 +111,22 @@ Spinning spinning_of(const Trace& trace, const Names& names, const Thread& threa
     const CudaCall* last_query = nullptr;
     for (const CudaCall& call : overlapping(thread.cuda_calls, piece)) {
       const Api api = names[call];
+      if (api != Api::kQuery && api != Api::kSync && api != Api::kBlockingCopy) {
+        last_query = nullptr;
+        continue;
+      }
       const bool polls = api == Api::kQuery && last_query != nullptr && call.start - last_query->end < kPollingInterval;
       const auto staged = api == Api::kBlockingCopy ? staging.find(&call) : staging.end();
       const Ns end = staged == staging.end() ? call.end : std::min(call.end, staged->second);
       const Interval wait = intersect({polls ? last_query->end : call.start, end}, piece);
       if (api == Api::kQuery && !polls) ++spinning.waits;
       last_query = api == Api::kQuery ? &call : nullptr;
-      const bool blocks = (api == Api::kSync || api == Api::kBlockingCopy) && wait.length() >= kShortestWait;
+      const bool blocks = api != Api::kQuery && wait.length() >= kShortestWait;
       if (blocks || polls) add_wait(spinning, by_call, thread, names, call, wait);
     }
   }
   for (const auto& [call, cpu] : by_call) spinning.by_call[trace[call]] = cpu;
-  if (!thread.cuda_calls.empty() && !thread.samples.empty()) add_sampled_polling(spinning, trace, thread, span);
+  add_sampled_polling(spinning, trace, names, thread, span);
   return spinning;
 }
 

@@ -27,7 +27,7 @@ Ns earliest_time(const Report& report, const Trace* trace) {
   for (const Device& device : trace->devices) see(device.work);
   for (const Process& process : trace->processes) see(process.pauses);
   for (const Thread& thread : trace->threads)
-    see(thread.cuda_calls, thread.os_calls, thread.off_cpu, thread.ranges, thread.pauses);
+    see(thread.cuda_calls, thread.os_calls, thread.off_cpu, thread.ranges, thread.pauses, thread.gil_holds);
   return earliest;
 }
 
@@ -101,6 +101,8 @@ class PerfettoExport {
           [](Lanes& lanes, const OffCpu& off) { lanes.add(off, off_cpu_text(off.reason)); });
     write("pauses", thread.pauses, false,
           [&](Lanes& lanes, const Pause& pause) { lanes.add(pause, pause_text(trace, pause)); });
+    write("GIL", thread.gil_holds, false,
+          [](Lanes& lanes, const Interval& hold) { lanes.add(hold, "holding the GIL"); });
   }
 
   void write_process(const Trace& trace, const Process& process) {

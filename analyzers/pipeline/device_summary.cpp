@@ -1,13 +1,11 @@
 #include "analyzers/pipeline/device_summary.h"
 
 #include "analyzers/blame/blame.h"
+#include "analyzers/words/quantities.h"
 #include "collectors/support/statistics.h"
 
 namespace gapscope {
 namespace {
-
-// Healthy: idle for under 2% of the span, with no gap this long.
-constexpr Ns kLongGap = 10 * kMs;
 
 void describe_startup(const IndexedTrace& index, const Device& device, DeviceSummary& summary) {
   if (!index.trace.start) return;
@@ -49,7 +47,7 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
 std::string verdict_of(const std::vector<DeviceSummary>& devices) {
   if (devices.empty()) return "no_gpu_data";
   const bool stalled = std::any_of(devices.begin(), devices.end(), [](const DeviceSummary& device) {
-    return device.longest_gap_ns >= kLongGap || (device.idle_ns > 0 && device.idle_ns >= (device.span_ns + 49) / 50);
+    return device.longest_gap_ns >= kUnhealthyGap || share_of(device.idle_ns, device.span_ns) >= kUnhealthyIdleShare;
   });
   return stalled ? "stalled" : "healthy";
 }

@@ -5,13 +5,9 @@
 namespace gapscope {
 
 void add_probe(Trace& trace, const machine::Probe& probe) {
-  const auto text = [](const Facts& facts, const char* key) {
-    const auto fact = facts.find(key);
-    return fact == facts.end() ? nullptr : std::get_if<std::string>(&fact->second);
-  };
   for (const char* key : {"gpu_name", "cpu_model"}) {
-    const std::string* traced = text(trace.machine, key);
-    const std::string* probed = text(probe.facts, key);
+    const auto* traced = find_fact<std::string>(trace.machine, key);
+    const auto* probed = find_fact<std::string>(probe.facts, key);
     if (traced == nullptr || probed == nullptr || *traced == *probed) continue;
     trace.warnings.push_back(fmt::format(
         "The probe is of a machine with {}, but the trace of one with {}; its facts may not apply.", *probed, *traced));

@@ -40,7 +40,7 @@ void add_work_to_overviews(const Trace& trace, const std::vector<DeviceGaps>& de
         const GpuWork& work = all[place];
         const auto [name, is_new] = names.try_emplace(work.name, overview.work_names.size());
         if (is_new) overview.work_names.push_back(trace[work.name]);
-        overview.work.push_back({work, name->second, work.kind == WorkKind::kKernel || work.kind == WorkKind::kGraph});
+        overview.work.push_back({work, name->second, work.computes()});
       }
       overview.work_known.push_back(
           {all[places.start].start, places.end < std::ssize(all) ? all[places.end].start : devices[i].span.back().end});

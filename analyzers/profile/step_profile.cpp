@@ -1,6 +1,7 @@
 #include <array>
 #include <numeric>
 #include <random>
+#include <tuple>
 #include <unordered_map>
 
 #include "analyzers/blame/host_walk.h"
@@ -28,7 +29,7 @@ std::vector<Ns> starts_on_gpu(const Trace& trace, const Device& device, const St
   int64_t begun = 0;
   for (const GpuWork& work : device.work) {
     if (const Ns launched = launch_time(trace, work); !current.contains(launched)) {
-      begun = steps.begun_by(launched);
+      begun = steps.begun_by(launched, begun);
       current = {begun > 0 ? steps.starts[begun - 1] : -kForever,
                  begun < std::ssize(starts) ? steps.starts[begun] : kForever};
     }
@@ -69,7 +70,7 @@ struct Measured {
   }
 };
 
-Measured measured_time(const DeviceGaps& gaps, const std::vector<Ns>& starts) {
+Measured measured_time(const DeviceGaps& gaps, std::vector<Ns> starts) {
   const Interval whole{gaps.span.front().start, gaps.span.back().end};
   const auto summarised = merged({gaps.device->summaries.begin(), gaps.device->summaries.end()});
   const auto for_whole_steps = [&](const auto& visit) {
@@ -81,14 +82,18 @@ Measured measured_time(const DeviceGaps& gaps, const std::vector<Ns>& starts) {
     }
   };
   Measured measured;
-  for_whole_steps([&](const Interval&, Ns time) { measured.step_times.push_back(time); });
+  size_t count = 0;
+  for_whole_steps([&](const Interval&, Ns) { ++count; });
   size_t number = 0;
-  for_whole_steps([&](const Interval& step, Ns) {
-    const size_t batch = number++ * kBatches / measured.step_times.size();
+  for_whole_steps([&](const Interval& step, Ns time) {
+    const size_t batch = number * kBatches / count;
     ++measured.steps[batch];
     measured.add(gaps.span, step, batch);
+    starts[number++] = time;  // over a start that is done with, since there can be a step for every launch
   });
-  if (number >= 2 && !measured.pieces.empty()) return measured;
+  starts.resize(count);
+  measured.step_times = std::move(starts);
+  if (count >= 2 && !measured.pieces.empty()) return measured;
   Measured everything;
   everything.add(gaps.span, whole, 0);
   return everything;
@@ -159,10 +164,8 @@ StepProfile profile_steps(const Trace& trace, const DeviceGaps& gaps, const Step
   ByBatch rest{};
   for (const auto& piece : measured.pieces) rest[piece.batch] += piece.length();
   StepProfile profile{std::ssize(measured.step_times), sum_of(rest), measured.error_of(rest)};
-  profile.p10_ns = quantile_in_place(measured.step_times, 0.1);
-  profile.median_ns = quantile_in_place(measured.step_times, 0.5);
-  profile.p90_ns = quantile_in_place(measured.step_times, 0.9);
-  profile.worst_ns = quantile_in_place(measured.step_times, 1);
+  std::tie(profile.p10_ns, profile.median_ns, profile.p90_ns, profile.worst_ns) =
+      std::tuple_cat(quantiles_in_place(measured.step_times, {0.1, 0.5, 0.9, 1.0}));
   const auto add = [&](TimePart part, ByBatch times) {
     part.total_ns = sum_of(times);
     part.error_ns = measured.error_of(times);

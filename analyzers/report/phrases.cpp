@@ -35,7 +35,6 @@ const char* words_for(PauseKind kind) {
   switch (kind) {
     case PauseKind::kCollection: return "collection";
     case PauseKind::kGilWait: return "waiting for the GIL";
-    case PauseKind::kGilHold: return "holding the GIL";
     case PauseKind::kStopped: return "stopped";
     case PauseKind::kThrottled: return "throttled";
     case PauseKind::kPageFaults: return "page faults";

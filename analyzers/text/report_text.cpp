@@ -136,8 +136,7 @@ class ReportPrinter {
     for (const std::string& sentence : observation.evidence) why += " " + sentence;
     if (!observation.evidence.empty()) line(why);
     // A fix may end in a command.
-    const auto figure = observation.figures.find("command");
-    const auto* command = figure == observation.figures.end() ? nullptr : std::get_if<std::string>(&figure->second);
+    const auto* command = find_fact<std::string>(observation.figures, "command");
     line("Fix: " + observation.fix.substr(0, command != nullptr ? observation.fix.find(*command) : std::string::npos),
          kIndent, Ink::kGood);
     if (command != nullptr) command_line(*command, kIndent + 2);
@@ -177,7 +176,7 @@ class ReportPrinter {
 
   void missing_evidence() {
     for (const MissingEvidence& missing : report_.missing_evidence) {
-      line("The trace lacks " + missing.what + ". Record with:", 0);
+      line("The trace lacks " + missing.what + ". Get that with:", 0);
       command_line(missing.command, 2);
     }
   }

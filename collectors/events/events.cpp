@@ -93,9 +93,9 @@ Interval on_trace_clock(const Times& times, const Trace& trace, size_t line) {
 }
 
 Interval time_of_gpu_work(const Trace& trace) {
-  Interval span{kForever, -kForever};
+  Interval span = kNoTime;
   for (const Device& device : trace.devices) {
-    for (const GpuWork& work : device.work) span = {std::min(span.start, work.start), std::max(span.end, work.end)};
+    for (const GpuWork& work : device.work) span = hull(span, work);
   }
   return span;
 }

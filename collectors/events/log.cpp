@@ -17,12 +17,6 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
 std::optional<int> scale_of_unit(std::string_view unit) {
   static const std::map<std::string, int> kScales = {{"ns", kNanoseconds},
                                                      {"nanos", kNanoseconds},

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "collectors/support/text.h"
+
 namespace gapscope::events {
 
 enum Field : uint8_t { kName, kStart, kEnd, kDuration, kThread, kCause, kFieldCount };
@@ -55,7 +57,6 @@ class LogError : public std::runtime_error {
 };
 
 std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
 
 // Recognises the format of a file's content.
 Log read_log(std::string_view content);

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "collectors/model/kernel_names.h"
 #include "collectors/model/origin.h"
+#include "collectors/model/symbols.h"
 #include "collectors/support/statistics.h"
 
 namespace gapscope::kineto {

@@ -38,6 +38,12 @@ constexpr Interval intersect(const Interval& a, const Interval& b) {
   return {start, std::max(start, std::min(a.end, b.end))};
 }
 
+// The least that holds both. Start from kNoTime to get that of many.
+constexpr Interval kNoTime{kForever, -kForever};
+constexpr Interval hull(const Interval& a, const Interval& b) {
+  return {std::min(a.start, b.start), std::max(a.end, b.end)};
+}
+
 constexpr Ns overlap(const Interval& a, const Interval& b) { return intersect(a, b).length(); }
 
 // The events that reach into `window`. They must be sorted and must not overlap one another.
@@ -62,6 +68,7 @@ const Event* event_at(const std::vector<Event>& events, Ns time) {
 // How much of `window` the events cover, under the same conditions.
 template <typename Event>
 Ns covered(const std::vector<Event>& events, const Interval& window) {
+  if (events.size() == 1) return overlap(events.front(), window);  // as a span nearly always is
   Ns total = 0;
   for (const Event& event : overlapping(events, window)) total += overlap(event, window);
   return total;

@@ -1,4 +1,4 @@
-#include "collectors/model/kernel_names.h"
+#include "collectors/model/symbols.h"
 
 #include <cxxabi.h>
 
@@ -6,9 +6,8 @@
 #include <memory>
 
 namespace gapscope {
-namespace {
 
-std::string demangled_kernel(std::string name) {
+std::string demangled(const std::string& name) {
   constexpr size_t kLongestMangled = 4096;  // the demangler recurses once for each level of nesting
   if (!name.starts_with("_Z") || name.size() > kLongestMangled) return name;
   const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
@@ -16,11 +15,9 @@ std::string demangled_kernel(std::string name) {
   return plain ? plain.get() : name;
 }
 
-}  // namespace
-
 std::string short_kernel_name(std::string_view name) {
   constexpr std::string_view kAnonymous = "(anonymous namespace)";
-  std::string full = demangled_kernel(std::string(name));
+  std::string full = demangled(std::string(name));
   size_t end = full.find_first_of("<(");
   while (end != std::string::npos && full.compare(end, kAnonymous.size(), kAnonymous) == 0) {
     end = full.find_first_of("<(", end + 1);

@@ -5,10 +5,11 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <variant>
+
 #include <vector>
 
 #include "collectors/model/events.h"
+#include "collectors/model/facts.h"
 
 namespace gapscope {
 
@@ -65,10 +66,6 @@ struct Counter {
   std::vector<Reading> readings;
 };
 
-// Facts about host and GPU, by the keys of docs/json.md.
-using Fact = std::variant<bool, int64_t, double, std::string>;
-using Facts = std::map<std::string, Fact>;
-
 // A kind of evidence that a source may or may not have recorded.
 enum class Evidence : uint8_t { kCudaCalls, kOsCalls, kScheduling, kSamples, kFilePaths, kPythonFrames };
 
@@ -97,6 +94,8 @@ struct Trace {
   std::vector<std::string> warnings;  // sentences about lost or doubtful data
   // For each kind of evidence that is absent, the command that records it.
   std::map<Evidence, std::string> how_to_record;
+  // The source itself says who ended each wait, when collectors ran, and why it has no GPU work if it has none.
+  bool states_reasons = false;
 
   const Thread& operator[](ThreadId id) const { return threads[static_cast<size_t>(id)]; }
   const Stream& operator[](StreamId id) const { return streams[static_cast<size_t>(id)]; }
@@ -104,8 +103,7 @@ struct Trace {
   std::span<const Frame> operator[](StackId id) const { return stacks[id]; }
 
   bool fact_mentions(const std::string& key, std::string_view word) const {
-    const auto fact = machine.find(key);
-    const auto* text = fact != machine.end() ? std::get_if<std::string>(&fact->second) : nullptr;
+    const auto* text = find_fact<std::string>(machine, key);
     return text != nullptr && text->find(word) != std::string::npos;
   }
 

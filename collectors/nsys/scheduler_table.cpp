@@ -57,11 +57,11 @@ void pair_up_in_order(Database& database, Ids& ids, TraceBuilder& builder, std::
 
 void read_scheduling(Database& database, Ids& ids, TraceBuilder& builder) {
   std::vector<Pairing> pairings;
-  Interval watched{kForever, -kForever};
+  Interval watched = kNoTime;
   for_each_switch(database, ids, [&](Row row, ThreadId id, const Switch& next) {
     if (pairings.size() <= static_cast<size_t>(id)) pairings.resize(static_cast<size_t>(id) + 1);
     if (const auto off = pairings[static_cast<size_t>(id)].take(next)) row.append_to(builder.thread(id).off_cpu, *off);
-    watched = {std::min(watched.start, next.time), std::max(watched.end, next.time)};
+    watched = hull(watched, {next.time, next.time});
   });
   if (std::any_of(pairings.begin(), pairings.end(), [](const Pairing& pairing) { return !pairing.in_order; })) {
     pair_up_in_order(database, ids, builder, pairings);

@@ -3,8 +3,8 @@
 #include <charconv>
 
 #include "collectors/model/cupti_kinds.h"
-#include "collectors/model/kernel_names.h"
 #include "collectors/model/origin.h"
+#include "collectors/model/symbols.h"
 #include "collectors/model/trace_builder.h"
 #include "collectors/nvprof/call_names.h"
 #include "collectors/support/statistics.h"

@@ -60,6 +60,10 @@ void Assembler::add(const rec::Session& session) {
 
 void Assembler::add(const rec::MachineFact& fact) {
   using Type = rec::MachineFact::Type;
+  if (fact.type == Type::kInteger && (fact.key == "rank" || fact.key == "world_size")) {
+    (fact.key == "rank" ? builder_.trace().rank : builder_.trace().world_size) = std::bit_cast<int64_t>(fact.bits);
+    return;
+  }
   Fact value = std::string(fact.text);
   if (fact.type == Type::kBool) value = fact.bits != 0;
   if (fact.type == Type::kInteger) value = std::bit_cast<int64_t>(fact.bits);
@@ -128,6 +132,7 @@ Trace Assembler::finish(rec::Ending ending, unsigned jobs) && {
   for (Thread& thread : trace.threads) sort_pauses(thread.pauses);
   for (Process& process : trace.processes) sort_pauses(process.pauses);
 
+  trace.states_reasons = true;
   const std::string with_perf = "sudo sysctl kernel.perf_event_paranoid=2 && gapscope record -- PROGRAM";
   if (trace.sample_period == 0) trace.how_to_record[Evidence::kSamples] = with_perf;
   if (std::ranges::all_of(trace.threads, [](const Thread& thread) { return thread.scheduling_known.empty(); })) {

@@ -1,11 +1,12 @@
 #include "collectors/recording/binary.h"
 
-#include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "collectors/model/symbols.h"
 
 namespace gapscope::recording {
 namespace {
@@ -75,13 +76,6 @@ bool is_system_header(const std::string& location) {
 }
 
 }  // namespace
-
-std::string demangled(const std::string& name) {
-  constexpr size_t kLongestName = 4096;  // the demangler recurses once for each level of nesting
-  if (!name.starts_with("_Z") || name.size() > kLongestName) return name;
-  const Malloced<char> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr));
-  return plain ? plain.get() : name;
-}
 
 Binary::Binary(const std::string& path) : session_(dwfl_begin(&kLocalFiles), dwfl_end) {
   module_ = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), -1, 0, true);

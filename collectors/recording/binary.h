@@ -43,6 +43,4 @@ class Binary {
   std::vector<Function> functions_;  // sorted, because libdw searches its own table from end to end
 };
 
-std::string demangled(const std::string& name);
-
 }  // namespace gapscope::recording

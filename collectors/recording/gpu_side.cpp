@@ -1,6 +1,6 @@
 #include "collectors/recording/gpu_side.h"
 
-#include "collectors/model/kernel_names.h"
+#include "collectors/model/symbols.h"
 
 namespace gapscope::recording {
 namespace {

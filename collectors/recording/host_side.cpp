@@ -9,13 +9,9 @@ constexpr Ns kBreakBetweenRuns = 50 * kUs;  // less may be the time that writing
 
 Ns at_most(uint64_t value, Ns limit) { return static_cast<Ns>(std::min(value, static_cast<uint64_t>(limit))); }
 
-Interval hull(const Interval& a, const Interval& b) { return {std::min(a.start, b.start), std::max(a.end, b.end)}; }
-
-constexpr Interval kNoLife{kForever, -kForever};
-
 // From its first event to its last. Outside that, a thread with no record of being off the CPU is not on it either.
 Interval life_of(const Thread& thread) {
-  Interval life = kNoLife;
+  Interval life = kNoTime;
   const auto add = [&](const auto& events) {
     if (!events.empty()) life = hull(life, {events.front().start, events.back().end});
   };
@@ -172,7 +168,7 @@ void HostSide::add_scheduling(Trace& trace, Interval recorded) const {
 void HostSide::add_shared_pauses(Trace& trace) const {
   std::map<int64_t, Interval> lives;
   for (const Thread& thread : trace.threads) {
-    Interval& life = lives.try_emplace(thread.pid, kNoLife).first->second;
+    Interval& life = lives.try_emplace(thread.pid, kNoTime).first->second;
     life = hull(life, life_of(thread));
   }
   for (Process& process : trace.processes) {

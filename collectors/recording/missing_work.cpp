@@ -7,7 +7,6 @@ namespace {
 
 constexpr Ns kLongestUndelivered = kSecond;  // the records of work reach the file within this time
 constexpr Ns kLongestQueue = 10 * kSecond;   // work that has not run this long after its launch was lost
-constexpr Interval kNoWork{kForever, -kForever};
 
 enum class CallRole : uint8_t { kOther, kLaunches, kBeginsCapture, kEndsCapture };
 
@@ -41,12 +40,12 @@ std::map<int64_t, std::vector<Interval>> captures_of(const Trace& trace, const s
 // For each call of each thread, from the first start to the last end of its work.
 std::vector<std::vector<Interval>> work_by_call(const Trace& trace) {
   std::vector<std::vector<Interval>> extents;
-  for (const Thread& thread : trace.threads) extents.emplace_back(thread.cuda_calls.size(), kNoWork);
+  for (const Thread& thread : trace.threads) extents.emplace_back(thread.cuda_calls.size(), kNoTime);
   for (const Device& device : trace.devices) {
     for (const GpuWork& work : device.work) {
       if (work.launcher == ThreadId::kNone) continue;
       Interval& extent = extents[static_cast<size_t>(work.launcher)][work.launch];
-      extent = {std::min(extent.start, work.start), std::max(extent.end, work.end)};
+      extent = hull(extent, work);
     }
   }
   return extents;
@@ -66,7 +65,7 @@ ThreadLosses losses_of(const Thread& thread, const std::vector<Interval>& work, 
   int64_t missing = 0;
   for (size_t i = 0; i < work.size(); ++i) {
     const CudaCall& call = thread.cuda_calls[i];
-    if (work[i] != kNoWork) {
+    if (work[i] != kNoTime) {
       if (missing > 0) losses.stretches.push_back({missing_since, work[i].start});
       losses.launches += std::exchange(missing, 0);
       previous_end = std::max(previous_end, work[i].end);

@@ -11,7 +11,7 @@
 namespace gapscope {
 namespace {
 
-// So that a batch is still in the core's cache when its rows are taken.
+// So that a batch is still in the cache when its rows are taken.
 constexpr size_t kBytesPerBatch = 256 << 10;
 // Rows are taken one at a time, and that cannot keep up with more decoders than this.
 constexpr unsigned kMostDecoders = 4;
@@ -92,18 +92,17 @@ void Database::for_each_batch(const std::string& table, const std::vector<Column
   const size_t count = (leaves.size() + per_batch - 1) / per_batch;
   const auto share = [&](size_t done) { return static_cast<float>(done) / static_cast<float>(count); };
   const std::string doing = "Reading " + table;
-  std::vector<sqlite::Batch> batches(std::clamp(options_.jobs, 1U, kMostDecoders),
+  const unsigned jobs = std::clamp(options_.jobs, 1U, kMostDecoders);
+  std::vector<sqlite::Batch> batches(std::min<size_t>(count, 3 * jobs),
                                      {sqlite::RowDecoder(places_of(table, columns))});
-  parallel_in_order(
-      count, batches.size(),
-      [&](size_t index, size_t worker) {
-        const auto rest = std::span(leaves).subspan(index * per_batch);
-        pages_.decode(rest.first(std::min(per_batch, rest.size())), batches[worker]);
-      },
-      [&](size_t index, size_t worker) {
-        visit(batches[worker], share(index), share(index + 1));
-        options_.progress(doing, share(index + 1));
-      });
+  const auto decode = [&](size_t index) {
+    const auto rest = std::span(leaves).subspan(index * per_batch);
+    pages_.decode(rest.first(std::min(per_batch, rest.size())), batches[index % batches.size()]);
+  };
+  parallel_in_order(count, jobs, batches.size(), decode, [&](size_t index) {
+    visit(batches[index % batches.size()], share(index), share(index + 1));
+    options_.progress(doing, share(index + 1));
+  });
 }
 
 }  // namespace gapscope

@@ -47,7 +47,7 @@ class Row {
   template <typename Event>
   void append_to(std::vector<Event>& events, const Event& event) const {
     if (events.size() == events.capacity() && events.size() >= 4096) [[unlikely]] {
-      const float growth = std::min(2 / share_read_, 256.F);
+      const float growth = std::min(2 / share_read_, 4096.F);
       reserve_large(events, static_cast<size_t>(growth * static_cast<float>(events.size())));
     }
     events.push_back(event);

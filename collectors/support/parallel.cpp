@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <exception>
+#include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace gapscope {
@@ -47,24 +50,41 @@ void parallel_for(size_t count, unsigned jobs, const std::function<void(size_t)>
   }
 }
 
-void parallel_in_order(size_t count, unsigned jobs, const WorkerTask& prepare, const WorkerTask& take) {
-  constexpr size_t kFailed = SIZE_MAX;
-  std::atomic<size_t> next = 0;
-  std::atomic<size_t> turn = 0;
-  parallel_for(std::min<size_t>(jobs, count), jobs, [&](size_t worker) {
-    for (size_t index = next++; index < count; index = next++) {
-      // An error waits for its turn too, so that it is the same one on any number of threads.
-      std::exception_ptr error = error_of([&] { prepare(index, worker); });
-      for (size_t now = turn; now != index; now = turn) {
-        if (now == kFailed) return;
-        turn.wait(now);
+// Any thread does whichever is due. Waking a thread takes as long as a task, so none sleeps while it could prepare one.
+void parallel_in_order(size_t count, unsigned jobs, size_t ahead, const std::function<void(size_t)>& prepare,
+                       const std::function<void(size_t)>& take) {
+  struct Outcome {
+    bool ready = false;
+    std::exception_ptr error;
+  };
+  std::vector<Outcome> outcomes(ahead);
+  size_t begun = 0;
+  size_t taken = 0;
+  std::exception_ptr error;
+  std::mutex mutex;
+  std::condition_variable moved_on;
+  parallel_for(std::min<size_t>(jobs, count), jobs, [&](size_t) {
+    std::unique_lock lock(mutex);
+    const auto run_unlocked = [&](const auto& task, size_t index) {
+      lock.unlock();
+      std::exception_ptr thrown = error_of([&] { task(index); });
+      lock.lock();
+      return thrown;
+    };
+    while (taken < count && !error) {
+      if (Outcome& due = outcomes[taken % ahead]; std::exchange(due.ready, false)) {
+        error = due.error ? due.error : run_unlocked(take, taken);
+        ++taken;
+        moved_on.notify_all();
+      } else if (begun < std::min(count, taken + ahead)) {
+        const size_t index = begun++;
+        outcomes[index % ahead] = {true, run_unlocked(prepare, index)};
+      } else {
+        moved_on.wait(lock);
       }
-      if (!error) error = error_of([&] { take(index, worker); });
-      turn = error ? kFailed : index + 1;
-      turn.notify_all();
-      if (error) std::rethrow_exception(error);
     }
   });
+  if (error) std::rethrow_exception(error);
 }
 
 }  // namespace gapscope

@@ -13,10 +13,10 @@ unsigned available_cpus();
 // so that the outcome does not depend on the number of threads.
 void parallel_for(size_t count, unsigned jobs, const std::function<void(size_t)>& task);
 
-// Runs prepare(index, worker) side by side, and take(index, worker) after each on the same thread, one at a time and in
-// order of index. `worker` is below `jobs`, and picks the buffer that carries the result from one to the other.
-using WorkerTask = std::function<void(size_t index, size_t worker)>;
-void parallel_in_order(size_t count, unsigned jobs, const WorkerTask& prepare, const WorkerTask& take);
+// Runs prepare(index) side by side, and take(index) after each, one at a time and in order of index. At most `ahead`
+// are between the two, so index % ahead can pick the buffer that carries the result. Errors are as above.
+void parallel_in_order(size_t count, unsigned jobs, size_t ahead, const std::function<void(size_t)>& prepare,
+                       const std::function<void(size_t)>& take);
 
 // parallel_for, for a few different tasks.
 inline void parallel_do(unsigned jobs, const std::vector<std::function<void()>>& tasks) {

@@ -47,27 +47,6 @@ constexpr ThrottleReason kThrottleReasons[] = {
     {"GPU hardware slowdown", 0x8},
 };
 
-constexpr const char* kKeptVariables[] = {"CUDA_LAUNCH_BLOCKING",
-                                          "CUDA_MODULE_LOADING",
-                                          "CUDA_VISIBLE_DEVICES",
-                                          "CUDA_DEVICE_MAX_CONNECTIONS",
-                                          "CUDA_CACHE_DISABLE",
-                                          "CUDA_FORCE_PTX_JIT",
-                                          "OMP_NUM_THREADS",
-                                          "PYTORCH_CUDA_ALLOC_CONF",
-                                          "PYTORCH_ALLOC_CONF",
-                                          "PYTORCH_NO_CUDA_MEMORY_CACHING",
-                                          "DOTNET_gcServer",
-                                          "DOTNET_gcConcurrent",
-                                          "RANK",
-                                          "LOCAL_RANK",
-                                          "WORLD_SIZE",
-                                          "OMPI_COMM_WORLD_RANK",
-                                          "PMI_RANK",
-                                          "PMIX_RANK",
-                                          "SLURM_PROCID"};
-
-// As NVML spells it: "GPU-" and groups of 4, 2, 2, 2 and 6 bytes.
 std::string uuid_text(std::string_view bytes) {
   std::string text = "GPU";
   for (size_t i = 0; i < bytes.size(); ++i) {
@@ -78,14 +57,6 @@ std::string uuid_text(std::string_view bytes) {
 }
 
 }  // namespace
-
-machine::Facts environment_facts() {
-  machine::Facts facts;
-  for (const char* name : kKeptVariables) {
-    if (const char* value = std::getenv(name)) facts[std::string("env_") + name] = std::string(value);
-  }
-  return facts;
-}
 
 MachineWatch::MachineWatch(rec::Channel& channel, const std::filesystem::path& root, const std::string& nvml_library)
     : channel_(channel),

@@ -45,7 +45,4 @@ class MachineWatch {
   std::vector<machine::NvmlDevice> gpus_;
 };
 
-// The few variables of the environment that bear on performance, as env_NAME. The rest may hold secrets.
-machine::Facts environment_facts();
-
 }  // namespace gapscope::supervisor

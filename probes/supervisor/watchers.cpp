@@ -4,6 +4,8 @@
 
 #include <condition_variable>
 
+#include "probes/supervisor/job.h"
+
 namespace gapscope::supervisor {
 namespace {
 
@@ -48,7 +50,7 @@ Watchers::Watchers(rec::Channel& channel, pid_t program, bool use_perf)
       throttling_(channel, "/"),
       machine_(channel, "/", machine::kNvmlLibrary) {
   machine::Facts facts = machine::machine_facts();
-  facts.merge(environment_facts());
+  facts.merge(job_facts());
   machine_.write_facts(facts);
   if (!facts.contains("driver_version")) {
     rec::write_note(channel, "GPU clocks and throttling are not recorded: no NVIDIA driver answers through NVML.");

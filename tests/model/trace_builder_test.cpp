@@ -34,8 +34,9 @@ TEST_CASE("every launch is found, among many threads and with ids in any order")
   for (Ns time = 0; const uint32_t id : ids) {
     builder.thread(1, random() % 9).cuda_calls.push_back({{time, time + 1}, StringId::kEmpty, id});
     const Ns start = ++time + static_cast<Ns>(random() % 200);
-    builder.device(0).work.push_back({.size = id, .stream = builder.stream_id(1, 0, 1), .launch = id});
-    static_cast<Interval&>(builder.device(0).work.back()) = {start, start + 1};
+    GpuWork& work = builder.device(0).work.emplace_back(GpuWork{{start, start + 1}, id});
+    work.stream = builder.stream_id(1, 0, 1);
+    work.launch = id;
   }
   const Trace trace = std::move(builder).finish(2);
   CHECK(std::ranges::all_of(trace.devices[0].work, [&](const GpuWork& work) {

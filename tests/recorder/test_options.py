@@ -1,5 +1,8 @@
 """The options of `gapscope record`."""
+import os
+import shutil
 import sys
+import unittest
 
 from harness import GAPSCOPE, MS, RECORDED, RecordCase, main, needs_stand_in
 
@@ -64,6 +67,16 @@ class Modes(RecordCase):
         report = self.report()
         self.assertIn("stalls.cpp", self.finding("sleep", at_least=790 * MS, report=report)["culprit"]["location"])
         self.assertLess(report["devices"][0]["busy_ns"], 150 * MS)
+
+    @unittest.skipUnless(shutil.which("mpirun"), "no Open MPI")
+    def test_ranks_under_mpirun_are_analysed_as_one_job(self):
+        self.launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "2"]
+        self.file = f"{self.folder}/job/"
+        self.record([RECORDED / "stalls", "sleep"], OMPI_MCA_plm="isolated", OMPI_MCA_oob_tcp_if_include="lo")
+        self.assertEqual(sorted(os.listdir(self.file)), ["stalls.rank0.gapscope", "stalls.rank1.gapscope"])
+        report = self.report()
+        self.assertEqual(([rank["rank"] for rank in report["ranks"]], report["world_size"]), ([0, 1], 2))
+        self.finding("sleep", report=report)
 
     def test_lost_work_is_not_idle_time(self):
         for misbehaviour in ("untimed", "vanishing"):

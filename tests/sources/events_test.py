@@ -36,6 +36,11 @@ class Events(GapscopeTest):
                          ("file_io", "high", "rotate", 8))
         self.assertNotIn("correlation", finding["evidence"][0])
 
+    def test_an_event_with_no_thread_has_no_thread_id(self):
+        text = self.log("name,start,end,cause", lambda s, e: f"rotate,{iso(s)},{iso(e)},file_io")
+        culprit = self.with_log(text)["findings"][0]["culprit"]
+        self.assertEqual((culprit["call"], culprit["tid"]), ("rotate", None))
+
     def test_a_thread_of_the_trace_is_found_among_very_many_others(self):
         others = "".join(f"\ntask,{iso(MS)},{iso(2 * MS)},{1000 + i}" for i in range(1500))
         text = self.log("name,start,end,thread,cause" + others, lambda s, e: f"rotate,{iso(s)},{iso(e)},{PID},file_io")
