@@ -15,6 +15,7 @@ constexpr size_t kSmallestBuffer = 4 << 10;
 constexpr size_t kSlots = 320;
 constexpr size_t kTouchedSlots = 64;  // the others take memory only if a burst needs them
 constexpr double kSecondsToFill = 0.05;
+constexpr size_t kBuffersOfABurst = 8;  // twice what a steady rate takes from one fit to the next
 
 }  // namespace
 
@@ -32,9 +33,9 @@ BufferPool::BufferPool() : size_(4 * kSmallestBuffer) {
 BufferPool::Buffer BufferPool::lend() {
   const std::lock_guard lock(mutex_);
   if (free_.empty()) return {};
-  // A rate that rises faster than fit_to_rate() learns of it must not use up the slots on small buffers.
-  const size_t size = kSlots - free_.size() > kTouchedSlots / 2 ? kSlotBytes : size_.load();
-  const Buffer buffer(free_.back(), size);
+  // A burst must not wait for fit_to_rate(): each buffer holds up launches, and small ones would use up the slots.
+  if (++lent_since_fit_ % kBuffersOfABurst == 0) size_ = std::min(4 * size_, kSlotBytes);
+  const Buffer buffer(free_.back(), size_);
   free_.pop_back();
   return buffer;
 }
@@ -60,6 +61,8 @@ void BufferPool::recycle(Buffer filled) {
 
 void BufferPool::fit_to_rate(double bytes_per_second) {
   const auto pages = static_cast<size_t>(bytes_per_second * kSecondsToFill / kSmallestBuffer);
+  const std::lock_guard lock(mutex_);
+  lent_since_fit_ = 0;
   size_ = std::clamp(pages * kSmallestBuffer, kSmallestBuffer, kSlotBytes);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <span>
@@ -31,7 +30,8 @@ class BufferPool {
   std::mutex mutex_;
   std::vector<uint8_t*> free_;
   std::vector<Buffer> filled_;
-  std::atomic<size_t> size_;
+  size_t size_;
+  size_t lent_since_fit_ = 0;
 };
 
 }  // namespace gapscope::cupti
