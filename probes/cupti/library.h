@@ -36,8 +36,9 @@ struct Library {
   GAPSCOPE_CUPTI_FUNCTIONS(GAPSCOPE_DECLARE)
 #undef GAPSCOPE_DECLARE
   // Null in older versions.
-  CUptiResult (*enable_runtime_call)(CUpti_CallbackId, uint8_t) = nullptr;
-  CUptiResult (*enable_driver_call)(CUpti_CallbackId, uint8_t) = nullptr;
+  using EnableCall = CUptiResult (*)(CUpti_CallbackId, uint8_t);
+  EnableCall enable_runtime_call = nullptr;
+  EnableCall enable_driver_call = nullptr;
   uint32_t version = 0;
 
   // The user's choice, else the one that the program has loaded, else one that suits the driver. Throws Unavailable.

@@ -12,6 +12,7 @@
 
 #include "probes/cupti/buffer_pool.h"
 #include "probes/cupti/nursery.h"
+#include "probes/cupti/selection.h"
 #include "probes/cupti/stand_down.h"
 #include "probes/cupti/translator.h"
 #include "probes/cupti/tuning.h"
@@ -24,45 +25,6 @@ using namespace std::chrono_literals;
 constexpr auto kTurn = 20ms;
 constexpr int64_t kFlushPeriod = 200 * rec::kMillisecond;
 constexpr auto kLongestFarewell = 3s;  // exit() may have been called from inside CUPTI, with its locks held
-
-// Not KERNEL, which would serialise the GPU. A sync is seen in its API call.
-constexpr CUpti_ActivityKind kKinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                         CUPTI_ACTIVITY_KIND_MEMCPY,
-                                         CUPTI_ACTIVITY_KIND_MEMCPY2,
-                                         CUPTI_ACTIVITY_KIND_MEMSET,
-                                         CUPTI_ACTIVITY_KIND_GRAPH_TRACE,
-                                         CUPTI_ACTIVITY_KIND_RUNTIME,
-                                         CUPTI_ACTIVITY_KIND_DRIVER,
-                                         CUPTI_ACTIVITY_KIND_OVERHEAD};
-
-// Calls that only read a value, and that frameworks make several times for each launch.
-constexpr std::string_view kChatter[] = {"cudaGetDevice_",
-                                         "cudaGetDeviceCount",
-                                         "cudaGetLastError",
-                                         "cudaPeekAtLastError",
-                                         "cudaStreamIsCapturing",
-                                         "cudaDeviceGetAttribute",
-                                         "cudaStreamGetCaptureInfo",
-                                         "cudaStreamGetPriority",
-                                         "cuStreamIsCapturing",
-                                         "cuStreamGetCaptureInfo",
-                                         "cuCtxGetCurrent",
-                                         "cuCtxGetDevice",
-                                         "cuDeviceGet",
-                                         "cuGetError",
-                                         "cudaGetError",
-                                         "cuCtxGetLimit",
-                                         "cuDriverGetVersion",
-                                         "cuPointerGetAttribute",
-                                         "cuGetProcAddress",
-                                         "cuDevicePrimaryCtxGetState",
-                                         "cuKernelGetAttribute",
-                                         "cuKernelGetName",
-                                         "cuFuncGetAttribute",
-                                         "__cudaPushCallConfiguration",
-                                         "__cudaGetKernel",
-                                         "__cudaPopCallConfiguration"};
-constexpr CUpti_CallbackId kMostCalls = 1500;
 
 class Probe {
  public:
@@ -81,7 +43,7 @@ class Probe {
 
  private:
   void enable();
-  void silence_chatter(CUpti_CallbackDomain domain, CUptiResult (*enable_call)(CUpti_CallbackId, uint8_t)) const;
+
   void work();
   size_t read_buffers(Translator& translator);
   bool wait_for_turn();
@@ -136,21 +98,9 @@ void Probe::start() {
 
 void Probe::enable() {
   enabled_ = true;
-  for (const CUpti_ActivityKind kind : kKinds) {
-    library_.check(library_.cuptiActivityEnable(kind), "record activity");
-  }
-  silence_chatter(CUPTI_CB_DOMAIN_RUNTIME_API, library_.enable_runtime_call);
-  silence_chatter(CUPTI_CB_DOMAIN_DRIVER_API, library_.enable_driver_call);
+  enable_records(library_);
   const int64_t now = rec::clock_now();
   rec::write_once(channel_, rec::Watch{rec::on_this_thread(now, now), rec::Watch::What::kGpu});
-}
-
-void Probe::silence_chatter(CUpti_CallbackDomain domain, CUptiResult (*enable_call)(CUpti_CallbackId, uint8_t)) const {
-  if (enable_call == nullptr) return;
-  for (CUpti_CallbackId id = 1; id < kMostCalls; ++id) {
-    const std::string_view name = library_.call_name(domain, id);
-    if (std::ranges::any_of(kChatter, [&](auto chatter) { return name.starts_with(chatter); })) enable_call(id, 0);
-  }
 }
 
 size_t Probe::read_buffers(Translator& translator) {
@@ -185,13 +135,13 @@ void Probe::work() {
       flushed = now;
     }
     library_.cuptiActivityFlushAll(0);
-    for (const CUpti_ActivityKind kind : kKinds) library_.cuptiActivityDisable(kind);
+    disable_records(library_);
     library_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     read_buffers(translator);
     translator.count_dropped();
     translator.finish();
   } catch (const std::exception& error) {
-    for (const CUpti_ActivityKind kind : kKinds) library_.cuptiActivityDisable(kind);
+    disable_records(library_);
     note_unavailable(channel_, error.what());
   }
   --channel_.gpu_probes;
@@ -212,7 +162,7 @@ bool Probe::finish() {
 
 void Probe::stand_down() {
   if (getpid() != pid_ || subscriber_ == nullptr) return;
-  for (const CUpti_ActivityKind kind : kKinds) library_.cuptiActivityDisable(kind);
+  disable_records(library_);
   tuning_.undo(library_);
   library_.cuptiUnsubscribe(std::exchange(subscriber_, nullptr));
 }

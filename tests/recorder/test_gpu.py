@@ -96,6 +96,13 @@ class ScenariosOnGpu(ScenarioChecks, RecordCase):
         self.finding("sleep", at_least=790 * MS, report=report)
         self.assertLess(report["devices"][0]["busy_ns"], 250 * MS)
 
+    def test_delay_and_duration(self):
+        self.record([LAUNCH_LOOP, "170", "3"], ["--delay", "2s", "--duration", "500ms"])
+        report = self.report()
+        self.assertEqual(report["warnings"], [])
+        self.assertEqual(self.finding("sync_roundtrip", 5 * MS, report)["culprit"]["call"], "cudaStreamSynchronize")
+        self.assertLess(report["devices"][0]["span_ns"], 700 * MS)
+
     def test_killed(self):
         result = self.record([RECORDED / "stalls", "killed"], status=-9)
         report = self.report("--min-gap", "0")

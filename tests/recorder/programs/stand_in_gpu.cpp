@@ -37,7 +37,7 @@ struct Cupti {
   CUpti_BuffersCallbackRequestFunc request = nullptr;
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   std::set<CUpti_ActivityKind> kinds;
-  std::set<CUpti_CallbackId> silenced;
+  std::set<CUpti_CallbackId> calls;
   uint8_t* buffer = nullptr;
   size_t size = 0;
   size_t filled = 0;
@@ -51,11 +51,14 @@ struct Cupti {
     size = filled = 0;
   }
 
+  bool wants(const CUpti_ActivityAPI& call) const { return kinds.contains(call.kind) || calls.contains(call.cbid); }
+  bool wants(const auto& activity) const { return kinds.contains(activity.kind); }
+
   template <typename Activity>
   void add(const Activity& activity) {
     static_assert(sizeof activity <= kRecordBytes);
     const std::lock_guard lock(mutex);
-    if (!kinds.contains(activity.kind)) return;
+    if (!wants(activity)) return;
     if (size_t most = 0; filled + kRecordBytes > size) {
       deliver();
       request(&buffer, &size, &most);
@@ -86,7 +89,7 @@ uint32_t thread_id() { return cupti.system_ids ? static_cast<uint32_t>(gettid())
 
 void add_call(CUpti_CallbackId id, uint64_t start, uint64_t end) {
   ++last_correlation;
-  if (cupti.silenced.contains(id)) return;
+
   cupti.add(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, id, start, end, 0, thread_id(), last_correlation, 0});
 }
 
@@ -180,7 +183,8 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc /*callback*/, void* /*data*/) {
   if (cupti.subscribed) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
-  if (cupti.attributes != kDefaults) return CUPTI_ERROR_UNKNOWN;  // the last client left its own behind
+  if (cupti.attributes != kDefaults || !cupti.calls.empty())
+    return CUPTI_ERROR_UNKNOWN;  // the last client left its own behind
   cupti.subscribed = true;
   *handle = reinterpret_cast<CUpti_SubscriberHandle>(&cupti);
   return CUPTI_SUCCESS;
@@ -227,7 +231,9 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
 }
 
 extern "C" CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, uint8_t enable) {
-  if (enable == 0) cupti.silenced.insert(id);
+  const std::lock_guard lock(cupti.mutex);
+  cupti.calls.erase(id);
+  if (enable != 0) cupti.calls.insert(id);
   return CUPTI_SUCCESS;
 }
 

@@ -1,0 +1,84 @@
+#include "probes/cupti/selection.h"
+
+#include <algorithm>
+
+namespace gapscope::cupti {
+namespace {
+
+// Not KERNEL, which would serialise the GPU. A sync is seen in its API call.
+constexpr CUpti_ActivityKind kKinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                                         CUPTI_ACTIVITY_KIND_MEMCPY2,           CUPTI_ACTIVITY_KIND_MEMSET,
+                                         CUPTI_ACTIVITY_KIND_GRAPH_TRACE,       CUPTI_ACTIVITY_KIND_OVERHEAD};
+
+// Calls that only read a value, and that frameworks make several times for each launch.
+constexpr std::string_view kChatter[] = {"cudaGetDevice_",
+                                         "cudaGetDeviceCount",
+                                         "cudaGetLastError",
+                                         "cudaPeekAtLastError",
+                                         "cudaStreamIsCapturing",
+                                         "cudaDeviceGetAttribute",
+                                         "cudaStreamGetCaptureInfo",
+                                         "cudaStreamGetPriority",
+                                         "cuStreamIsCapturing",
+                                         "cuStreamGetCaptureInfo",
+                                         "cuCtxGetCurrent",
+                                         "cuCtxGetDevice",
+                                         "cuDeviceGet",
+                                         "cuGetError",
+                                         "cudaGetError",
+                                         "cuCtxGetLimit",
+                                         "cuDriverGetVersion",
+                                         "cuPointerGetAttribute",
+                                         "cuGetProcAddress",
+                                         "cuDevicePrimaryCtxGetState",
+                                         "cuKernelGetAttribute",
+                                         "cuKernelGetName",
+                                         "cuFuncGetAttribute",
+                                         "__cudaPushCallConfiguration",
+                                         "__cudaGetKernel",
+                                         "__cudaPopCallConfiguration"};
+constexpr CUpti_CallbackId kMostCalls = 1500;
+
+struct CallDomain {
+  CUpti_CallbackDomain domain;
+  CUpti_ActivityKind kind;
+  Library::EnableCall Library::*enable_call;
+};
+
+constexpr CallDomain kCallDomains[] = {
+    {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_ACTIVITY_KIND_RUNTIME, &Library::enable_runtime_call},
+    {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_ACTIVITY_KIND_DRIVER, &Library::enable_driver_call},
+};
+
+// One by one: with a whole kind enabled, a call that is then switched off again still costs most of its time.
+// Returns false if this CUPTI is too old for that.
+bool switch_wanted_calls(const Library& library, const CallDomain& calls, bool on) {
+  const Library::EnableCall enable_call = library.*calls.enable_call;
+  if (enable_call == nullptr) return false;
+  for (CUpti_CallbackId id = 1; id < kMostCalls; ++id) {
+    const std::string_view name = library.call_name(calls.domain, id);
+    const bool chatter = std::ranges::any_of(kChatter, [&](auto start) { return name.starts_with(start); });
+    if (!name.empty() && !chatter) enable_call(id, on ? 1 : 0);
+  }
+  return true;
+}
+
+}  // namespace
+
+// Calls come on last and go off first, since a launch without its work would count as a lost record.
+void enable_records(const Library& library) {
+  for (const CUpti_ActivityKind kind : kKinds) library.check(library.cuptiActivityEnable(kind), "record activity");
+  for (const CallDomain& calls : kCallDomains) {
+    if (!switch_wanted_calls(library, calls, true))
+      library.check(library.cuptiActivityEnable(calls.kind), "record calls");
+  }
+}
+
+void disable_records(const Library& library) {
+  for (const CallDomain& calls : kCallDomains) {
+    if (!switch_wanted_calls(library, calls, false)) library.cuptiActivityDisable(calls.kind);
+  }
+  for (const CUpti_ActivityKind kind : kKinds) library.cuptiActivityDisable(kind);
+}
+
+}  // namespace gapscope::cupti
