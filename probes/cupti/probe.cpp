@@ -42,7 +42,7 @@ class Probe {
   BufferPool& pool() { return pool_; }
 
  private:
-  void enable();
+  void begin_keeping();
 
   void work();
   size_t read_buffers(Translator& translator);
@@ -54,7 +54,7 @@ class Probe {
   Tuning tuning_;
   BufferPool pool_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
-  bool enabled_ = false;
+  int64_t keep_from_ = rec::kNever;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -88,7 +88,9 @@ void Probe::start() {
   library_.check(library_.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "use the system's thread ids");
   tuning_.apply(library_);
   library_.check(library_.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer), "take buffers");
-  if (channel_.recording) enable();
+  // Also under --delay: when CUPTI was enabled in the midst of a run, its work could not be tied to the launches.
+  enable_records(library_);
+  if (channel_.recording) begin_keeping();
   pthread_t thread{};
   const int error = pthread_create(
       &thread, nullptr, [](void* self) -> void* { return static_cast<Probe*>(self)->work(), nullptr; }, this);
@@ -96,17 +98,15 @@ void Probe::start() {
   pthread_detach(thread);
 }
 
-void Probe::enable() {
-  enabled_ = true;
-  enable_records(library_);
-  const int64_t now = rec::clock_now();
-  rec::write_once(channel_, rec::Watch{rec::on_this_thread(now, now), rec::Watch::What::kGpu});
+void Probe::begin_keeping() {
+  keep_from_ = rec::clock_now();
+  rec::write_once(channel_, rec::Watch{rec::on_this_thread(keep_from_, keep_from_), rec::Watch::What::kGpu});
 }
 
 size_t Probe::read_buffers(Translator& translator) {
   size_t bytes = 0;
   for (const auto buffer : pool_.collect()) {
-    translator.translate(buffer);
+    if (keep_from_ != rec::kNever) translator.translate(buffer, keep_from_);
     pool_.recycle(buffer);
     bytes += buffer.size();
   }
@@ -124,9 +124,9 @@ void Probe::work() {
     Translator translator(library_, channel_);
     size_t bytes = 0;
     for (int64_t flushed = rec::clock_now(); wait_for_turn();) {
-      if (!enabled_ && channel_.recording) enable();
+      if (keep_from_ == rec::kNever && channel_.recording) begin_keeping();
       const int64_t now = rec::clock_now();
-      const bool due = enabled_ && now - flushed >= kFlushPeriod;
+      const bool due = now - flushed >= kFlushPeriod;
       if (due) library_.cuptiActivityFlushAll(0);
       bytes += read_buffers(translator);
       if (!due) continue;

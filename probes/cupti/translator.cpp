@@ -80,7 +80,9 @@ Translator::Translator(const Library& library, rec::Channel& channel)
   latest_time_ = complete_until_ = self_.start;
 }
 
-void Translator::translate(std::span<uint8_t> buffer) {
+void Translator::translate(std::span<uint8_t> buffer, int64_t from) {
+  from_ = from;
+  complete_until_ = std::max(complete_until_, from);
   clock_.observe(library_);
   CUpti_Activity* activity = nullptr;
   while (library_.cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &activity) == CUPTI_SUCCESS) add(*activity);
@@ -109,6 +111,7 @@ void Translator::add_work(const auto& activity, rec::Work work) {
   work.untimed = activity.start == 0 || activity.end < activity.start;
   work.start = work.untimed ? rec::clock_now() : clock_.ours(activity.start);
   work.end = work.untimed ? work.start : work.start + static_cast<int64_t>(activity.end - activity.start);
+  if (work.start < from_) return;
   if (!work.untimed) latest_time_ = std::max(latest_time_, work.end);
   if (!devices_.contains(work.device)) {
     const DeviceFacts facts = describe_device(work.device);
@@ -153,6 +156,7 @@ void Translator::add_call(const CUpti_ActivityAPI& activity, CUpti_CallbackDomai
   if (activity.threadId == self_.tid || activity.start == 0 || activity.end < activity.start) return;
   const CallName name = call_name(domain, activity.cbid);
   const int64_t start = clock_.ours(activity.start);
+  if (start < from_) return;
   const rec::ApiCall call{
       {self_.pid, activity.threadId, start, start + static_cast<int64_t>(activity.end - activity.start)},
       name.text,
@@ -185,6 +189,7 @@ void Translator::add_overhead(const CUpti_Activity& activity) {
   if (overhead.objectKind != CUPTI_ACTIVITY_OBJECT_THREAD || kind == kFullCommandBuffer || tid == self_.tid) return;
   if (overhead.start == 0 || overhead.end < overhead.start) return;
   const int64_t start = clock_.ours(overhead.start);
+  if (start < from_) return;
   rec::Hold hold{
       {self_.pid, tid, start, start + static_cast<int64_t>(overhead.end - overhead.start)}, Why::kProfiler, "CUPTI"};
   if (kind == kCompilerOverhead) hold = {hold, Why::kJitCompile, "the driver's compiler"};

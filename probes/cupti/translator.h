@@ -28,7 +28,8 @@ class Translator {
  public:
   Translator(const Library& library, rec::Channel& channel);
 
-  void translate(std::span<uint8_t> buffer);
+  // Leaves out what began before `from`.
+  void translate(std::span<uint8_t> buffer, int64_t from);
 
   // Reports what CUPTI has dropped since the last call.
   void count_dropped();
@@ -59,6 +60,7 @@ class Translator {
   std::unordered_map<uint64_t, CallName> call_names_;
   std::set<uint32_t> devices_;
   rec::ApiCall polling_;  // a run of the same query, kept as one call
+  int64_t from_ = 0;
   int64_t latest_time_ = 0;
   int64_t complete_until_ = 0;
 };

@@ -61,6 +61,8 @@ class Modes(RecordCase):
         report = self.report()
         self.assertLess(report["devices"][0]["span_ns"], 1500 * MS)
         self.assertGreater(report["devices"][0]["busy_ns"], 0)
+        self.assertEqual(self.finding("sync_roundtrip", 1, report)["culprit"]["call"], "cudaStreamSynchronize")
+        self.assertNotIn("missing", " ".join(report["warnings"]))
 
     def test_flight_recorder_keeps_the_stall_and_sums_up_the_rest(self):
         self.record([RECORDED / "stalls", "rare"], ["--flight-recorder", "600ms", "--keep", "50ms"])
