@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "analyzers/names/kernels.h"
 #include "analyzers/observations/kernel_times.h"
 #include "analyzers/observations/profiled_kernels.h"
 #include "analyzers/observations/rules.h"
-#include "analyzers/ranks/collectives.h"
 #include "analyzers/words/quantities.h"
 #include "analyzers/words/terminal.h"
 #include "collectors/support/subprocess.h"

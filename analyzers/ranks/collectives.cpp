@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "analyzers/names/kernels.h"
 #include "analyzers/words/quantities.h"
 #include "collectors/support/statistics.h"
 
@@ -57,15 +58,6 @@ void charge_idle_time(const DeviceGaps& device, uint32_t index, const std::vecto
 }
 
 }  // namespace
-
-std::optional<std::string> collective_named(std::string_view kernel) {
-  const bool library = kernel.starts_with("nccl") || kernel.starts_with("rccl") || kernel.starts_with("msccl");
-  if (!library && !kernel.starts_with("cross_device_reduce")) return std::nullopt;
-  for (const char* name : {"AllReduce", "AllGather", "ReduceScatter", "SendRecv", "Broadcast", "Reduce"}) {
-    if (kernel.find(name) != std::string_view::npos) return name;
-  }
-  return "collective";  // RCCL and some NCCL versions run all in one generic kernel
-}
 
 void add_collectives(const Trace& trace, const std::vector<DeviceGaps>& devices, const std::vector<Tally>& tallies,
                      Report& report) {
