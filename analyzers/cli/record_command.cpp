@@ -10,8 +10,10 @@
 #include "analyzers/words/quantities.h"
 #include "analyzers/words/terminal.h"
 #include "collectors/recording/recording.h"
+#include "collectors/support/cache_folder.h"
 #include "collectors/support/error.h"
 #include "collectors/support/subprocess.h"
+#include "probes/supervisor/injection.h"
 #include "probes/supervisor/job.h"
 #include "probes/supervisor/output_path.h"
 #include "probes/supervisor/signal_relay.h"
@@ -79,6 +81,19 @@ void tell_on_stderr(const std::string& sentence) {
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
 }
 
+// The folder, or where its name will not do, a link to it. The link stays, for the program's children may outlive us.
+fs::path preloadable(const fs::path& folder) {
+  if (supervisor::can_be_preloaded(folder)) return folder;
+  try {
+    const fs::path link = cache_folder() / fmt::format("probes-{:016x}", fs::hash_value(folder));
+    std::error_code made_before;
+    fs::create_directory_symlink(folder, link, made_before);
+    return fs::equivalent(folder, link) ? link : folder;
+  } catch (const std::exception&) {
+    return folder;  // the plan of injection then says what is not recorded
+  }
+}
+
 supervisor::Settings record_settings(const CommandOptions& options) {
   constexpr Ns kYear = kSecond * 3600 * 24 * 365;
   if (options.operands().empty()) options.fail("name the program to record, after --");
@@ -86,10 +101,12 @@ supervisor::Settings record_settings(const CommandOptions& options) {
   if (program.find('/') == std::string::npos ? !find_on_path(program) : !fs::is_regular_file(program)) {
     throw FileError(program, "no such program");
   }
+  if (program.find('/') != std::string::npos && access(program.c_str(), X_OK) != 0)
+    throw FileError(program, "is not executable");
   supervisor::Settings settings{
       .command = options.operands(),
       .output = supervisor::output_path(options.get<std::string>("output"), program, supervisor::job_rank()),
-      .probe_folder = library_folder(),
+      .probe_folder = preloadable(library_folder()),
       .version = GAPSCOPE_VERSION,
       .delay = time_within(options, "delay", 0, kYear).value_or(0),
       .duration = time_within(options, "duration", kMs, kYear),

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "collectors/nsys/nsys.h"
+#include "collectors/support/cache_folder.h"
 #include "collectors/support/error.h"
 #include "collectors/support/subprocess.h"
 
@@ -34,21 +35,6 @@ std::vector<fs::path> find_nsys(const LoadOptions& options) {
     globfree(&matches);
   }
   return found;
-}
-
-// Exports hold the recorded environment, so the folder is for its owner alone.
-fs::path cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  const bool has_cache = cache != nullptr && *cache != 0;
-  const fs::path folder =
-      (has_cache ? fs::path(cache) : fs::path(home != nullptr ? home : "/") / ".cache") / "gapscope";
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (!error) fs::permissions(folder, fs::perms::owner_all, error);
-  if (error)
-    throw FileError(folder, "cannot hold the export: " + error.message() + "; set XDG_CACHE_HOME to a writable folder");
-  return fs::absolute(folder);
 }
 
 void trim_cache(const fs::path& folder, const fs::path& keep) {

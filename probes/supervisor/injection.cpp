@@ -26,15 +26,12 @@ bool names_other_tool(const char* variable) {
 }
 
 void plan_preload(Injection& plan, const fs::path& library) {
-  if (!fs::exists(library) || library.string().find(':') != std::string::npos) {
+  if (!fs::exists(library) || !can_be_preloaded(library)) {
     plan.notes.push_back("Calls to libc are not recorded: " + library.string() +
-                         " is missing, or has a colon in its path.");
+                         " is missing, or has a space or a colon in its path.");
     return;
   }
-  // LD_PRELOAD cannot hold a space, but the search path can.
-  const bool by_name = library.string().find(' ') != std::string::npos;
-  if (by_name) plan.variables["LD_LIBRARY_PATH"] = joined(inherited("LD_LIBRARY_PATH"), library.parent_path());
-  plan.variables["LD_PRELOAD"] = joined(inherited("LD_PRELOAD"), by_name ? library.filename() : library);
+  plan.variables["LD_PRELOAD"] = joined(inherited("LD_PRELOAD"), library);
   // AddressSanitizer would end a program in which it is not the first library.
   plan.variables["ASAN_OPTIONS"] = joined("verify_asan_link_order=0", inherited("ASAN_OPTIONS"));
 }

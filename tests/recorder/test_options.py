@@ -4,7 +4,7 @@ import shutil
 import sys
 import unittest
 
-from harness import GAPSCOPE, MS, RECORDED, RecordCase, main, needs_stand_in
+from harness import BUILD, GAPSCOPE, MS, RECORDED, RecordCase, main, needs_stand_in
 
 
 class Usage(RecordCase):
@@ -13,6 +13,7 @@ class Usage(RecordCase):
         refusals = {
             "name the program": [],
             "no such program": ["--", "no-such-program"],
+            "is not executable": ["--", "./thesis.tex"],
             "is not a recording": ["-o", "thesis.tex", "--", "touch", "ran"],
             "cannot be written": ["-o", "no/such/folder/run", "--", "touch", "ran"],
             "with its unit": ["--delay", "5", "--", "touch", "ran"],
@@ -25,6 +26,16 @@ class Usage(RecordCase):
             self.assertEqual((result.returncode, result.stderr.count("\n")), (2, 1), result.stderr)
             self.assertIn(words, result.stderr)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["thesis.tex"])
+
+    def test_installed_in_a_folder_with_a_space(self):
+        tree = self.folder / "my tools"
+        shutil.copytree(BUILD / "lib/gapscope", tree / "lib/gapscope")
+        (tree / "bin").mkdir()
+        record = [shutil.copy(GAPSCOPE, tree / "bin"), "record", "-q", "--"]
+        result = self.run_plainly([*record, "env", "LD_LIBRARY_PATH=/opt", "cat", "/proc/self/maps"],
+                                  XDG_CACHE_HOME=str(self.folder / "cache"))
+        self.assertEqual(result.stderr, "")
+        self.assertIn("my tools/lib/gapscope/libgapscope_preload.so", result.stdout)
 
     def test_default_names_overwrite_nothing(self):
         for _ in range(2):
