@@ -60,10 +60,7 @@ void HostWalk::between_cuda_calls(const Interval& window) const {
   partition(
       thread().os_calls, window,
       [&](const OsCall& call, const Interval& part) {
-        const Syscall kind = names_[call];
-        const bool incidental =
-            wakes_thread(kind) || kind == Syscall::kYield || (kind == Syscall::kOther && call.length() < kBrief);
-        incidental ? outside_calls(part) : in_os_call(call, part);
+        is_incidental(call) ? outside_calls(part) : in_os_call(call, part);
       },
       outside_calls);
 

@@ -53,6 +53,7 @@ class HostWalk {
   bool behind_driver_lock(const Hop& own, const Interval& part, bool lock_seen) const;
 
   // walk_libc.cpp
+  bool is_incidental(const OsCall& call) const;
   void in_os_call(const OsCall& call, const Interval& part) const;
   void in_read(const OsCall& call, const Interval& part) const;
   void awaiting_input(const OsCall& call, const Interval& part, Basis basis, Confidence confidence) const;

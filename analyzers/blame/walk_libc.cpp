@@ -20,6 +20,13 @@ bool follows_file_call(const Thread& thread, const Names& names, const OsCall& r
 
 }  // namespace
 
+// Such a call says less than what the scheduler shows meanwhile, so it never reaches in_os_call().
+bool HostWalk::is_incidental(const OsCall& call) const {
+  const Syscall kind = names_[call];
+  if (kind == Syscall::kYield) return call.length() < kMs || mostly_within(call, thread().scheduling_known);
+  return wakes_thread(kind) || (kind == Syscall::kOther && call.length() < kBrief);
+}
+
 void HostWalk::in_os_call(const OsCall& call, const Interval& part) const {
   const auto is = [&](Cause cause, Confidence confidence = Confidence::kHigh) -> Slice& {
     return emit(part, cause, Basis::kInCall, confidence, hop(call));
@@ -59,11 +66,14 @@ void HostWalk::in_os_call(const OsCall& call, const Interval& part) const {
         awaiting_input(call, part, Basis::kInCall, Confidence::kMedium);
       }
       break;
-    case Syscall::kSpawn: is(Cause::kHostCompute); break;
-    case Syscall::kOther:
+    case Syscall::kSpawn:
+      is(Cause::kHostCompute);
+      break;
+      // It returns at once unless another task takes the CPU.
+    case Syscall::kYield: is(Cause::kPreempted, Confidence::kMedium); break;
+    case Syscall::kOther: is(Cause::kUnknown, Confidence::kLow); break;
     case Syscall::kWake:
-    case Syscall::kPost:
-    case Syscall::kYield: is(Cause::kUnknown, Confidence::kLow); break;
+    case Syscall::kPost: break;
   }
 }
 

@@ -27,7 +27,14 @@ Files traces_in(const fs::path& folder) {
     if (const Content content = content_of(file); content != Content::kProbe && content != Content::kComparison)
       files.push_back(file);
   }
-  if (files.empty()) throw FileError(folder, "is a folder with no traces or reports in it");
+  if (files.empty())
+    throw FileError(folder, "is a folder with no traces or reports in it; unpack any .xz or .zip first");
+  // A rank that died early must not just vanish from the job.
+  for (const fs::path& file : entries) {
+    const bool like_a_trace = file.has_extension() && file.extension() == files.front().extension();
+    if (like_a_trace && fs::is_regular_file(file, error) && fs::is_empty(file, error))
+      throw FileError(file, "is empty");
+  }
   // rank2 comes before rank10.
   std::sort(files.begin(), files.end(),
             [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });

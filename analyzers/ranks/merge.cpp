@@ -163,7 +163,7 @@ void merge_missing_evidence(const std::vector<Report>& reports, Report& merged) 
 }
 
 std::string first_and_more(const std::vector<std::string>& labels) {
-  return labels.front() + (labels.size() > 1 ? fmt::format(" and {} more", labels.size() - 1) : "");
+  return labels.front() + (labels.size() > 1 ? " and " + count_text(std::ssize(labels) - 1, "other rank") : "");
 }
 
 void merge_warnings(const std::vector<Report>& reports, Report& merged) {

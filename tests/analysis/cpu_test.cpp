@@ -18,6 +18,15 @@ TEST_CASE("preempted: another thread takes that very CPU") {
   CHECK(finding.culprit->thread == (same_cpu ? "hog" : "main"));
 }
 
+TEST_CASE("preempted: a long yield, unless the scheduler shows that the thread kept its CPU") {
+  Stage stage;
+  stage.scheduler = GENERATE(false, true);
+  stage.samples = false;
+  const char* expected = stage.scheduler ? "host_compute" : "preempted";
+  stage.loop_with([&] { stage.main.busy_in("sched_yield", kStall); });
+  CHECK(top_finding(stage).cause == expected);
+}
+
 TEST_CASE("preempted: a spinning wait that leaves the CPU was made to, even with no taker in the trace") {
   Stage stage;
   stage.loop_with([&] {

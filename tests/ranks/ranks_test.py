@@ -117,6 +117,12 @@ class Ranks(GapscopeTest):
             written = self.run_analyze(folder, "--each", self.folder / "out", *options, **variables).stdout
             self.assertEqual([rank for rank in range(5) if f"worker{rank}.json" in written], share)
 
+    def test_a_rank_with_an_empty_trace_does_not_vanish(self):
+        self.write(constructed_job(2, one_rank_collects(1))[0], "job/rank0.json")
+        self.write("", "job/rank1.err")
+        self.report(self.folder / "job")
+        self.refused("is empty", self.folder / "job", naming=self.write("", "job/rank1.json"))
+
     def test_refusals(self):
         folder = self.save(constructed_job(2, one_rank_collects(1)))
         first, second = folder / "worker0.json", folder / "worker1.json"
