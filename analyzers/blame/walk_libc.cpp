@@ -66,11 +66,11 @@ void HostWalk::in_os_call(const OsCall& call, const Interval& part) const {
         awaiting_input(call, part, Basis::kInCall, Confidence::kMedium);
       }
       break;
-    case Syscall::kSpawn:
-      is(Cause::kHostCompute);
-      break;
+    case Syscall::kSpawn: is(Cause::kHostCompute); break;
+    case Syscall::kYield:
       // It returns at once unless another task takes the CPU.
-    case Syscall::kYield: is(Cause::kPreempted, Confidence::kMedium); break;
+      is(Cause::kPreempted, Confidence::kMedium);
+      break;
     case Syscall::kOther: is(Cause::kUnknown, Confidence::kLow); break;
     case Syscall::kWake:
     case Syscall::kPost: break;

@@ -46,15 +46,17 @@ Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsign
   const std::vector<std::string> names = names_of(files);
   const size_t most_gaps = std::max(kGapsInRankReport, kGapsInJob / files.size());
   std::vector<Report> reports(files.size());
+  std::vector<char> is_saved(files.size());  // not vector<bool>, whose bits threads cannot write apart
   // Reports are small, so many are read at once. A trace has all the threads, and the memory, to itself.
   parallel_for(files.size(), jobs, [&](size_t i) {
     if (!is_saved_report(files[i])) return;
+    is_saved[i] = 1;
     reports[i] = read_json_report(files[i]);
     if (!reports[i].ranks.empty()) throw FileError(files[i], "is the report of a whole job; name those of its ranks");
     shrink_for_merging(reports[i], most_gaps);
   });
   for (size_t i = 0; i < files.size(); ++i) {
-    if (is_saved_report(files[i])) continue;
+    if (is_saved[i]) continue;
     reports[i] = analyze_file(files[i]);
     reports[i].trace = names[i];
     shrink_for_merging(reports[i], most_gaps);

@@ -31,8 +31,7 @@ std::optional<Observation> find_slowed_by_host(const Trace& trace, const Names& 
 
 // Advice on a busy GPU does not take the headline from a stall, which is what the user came to ask about.
 inline bool has_stalls(const DeviceGaps& device) {
-  const auto is_long = [](const Gap& gap) { return gap.length() >= kUnhealthyGap; };
-  return device.idle_ns >= device.span_ns / 20 || std::any_of(device.gaps.begin(), device.gaps.end(), is_long);
+  return device.idle_ns >= device.span_ns / 20 || device.longest_ns >= kUnhealthyGap;
 }
 
 inline Observation observation_of(const Topic& topic) {

@@ -14,7 +14,6 @@ constexpr const char* kKeptVariables[] = {"CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_L
                                           "PYTORCH_ALLOC_CONF",   "PYTORCH_NO_CUDA_MEMORY_CACHING",
                                           "DOTNET_gcServer",      "DOTNET_gcConcurrent"};
 
-// As NVML spells it: "GPU-" and groups of 4, 2, 2, 2 and 6 bytes.
 struct Launcher {
   const char* rank;
   const char* size;

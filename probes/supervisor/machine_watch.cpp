@@ -47,6 +47,7 @@ constexpr ThrottleReason kThrottleReasons[] = {
     {"GPU hardware slowdown", 0x8},
 };
 
+// As NVML spells it: "GPU-" and groups of 4, 2, 2, 2 and 6 bytes.
 std::string uuid_text(std::string_view bytes) {
   std::string text = "GPU";
   for (size_t i = 0; i < bytes.size(); ++i) {
