@@ -11,7 +11,7 @@ namespace gapscope::cupti {
 namespace {
 
 // Records are laid out as the loaded library has them. The fields that we read stand still across these versions.
-constexpr uint32_t kOldestVersion = 19;  // CUDA 12.0
+constexpr uint32_t kOldestVersion = 18;  // CUDA 12.1 answers this, though its header gives 12.0 the next number
 constexpr uint32_t kLastOfCuda12 = 28;
 constexpr uint32_t kFirstOfCuda13 = 130000;
 constexpr uint32_t kNewestVersion = 130299;

@@ -43,6 +43,7 @@ class Probe {
 
  private:
   void begin_keeping();
+  void disable();
 
   void work();
   size_t read_buffers(Translator& translator);
@@ -55,6 +56,7 @@ class Probe {
   BufferPool pool_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   int64_t keep_from_ = rec::kNever;
+  std::atomic<bool> disabled_ = false;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -88,7 +90,7 @@ void Probe::start() {
   library_.check(library_.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "use the system's thread ids");
   tuning_.apply(library_);
   library_.check(library_.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer), "take buffers");
-  // Also under --delay: when CUPTI was enabled in the midst of a run, its work could not be tied to the launches.
+  // Also under --delay: work is tied to its launch only if CUPTI is enabled from the start.
   enable_records(library_);
   if (channel_.recording) begin_keeping();
   pthread_t thread{};
@@ -101,6 +103,10 @@ void Probe::start() {
 void Probe::begin_keeping() {
   keep_from_ = rec::clock_now();
   rec::write_once(channel_, rec::Watch{rec::on_this_thread(keep_from_, keep_from_), rec::Watch::What::kGpu});
+}
+
+void Probe::disable() {
+  if (!disabled_.exchange(true)) disable_records(library_);
 }
 
 size_t Probe::read_buffers(Translator& translator) {
@@ -135,13 +141,13 @@ void Probe::work() {
       flushed = now;
     }
     library_.cuptiActivityFlushAll(0);
-    disable_records(library_);
+    disable();
     library_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     read_buffers(translator);
     translator.count_dropped();
     translator.finish();
   } catch (const std::exception& error) {
-    disable_records(library_);
+    disable();
     note_unavailable(channel_, error.what());
   }
   --channel_.gpu_probes;
@@ -162,7 +168,7 @@ bool Probe::finish() {
 
 void Probe::stand_down() {
   if (getpid() != pid_ || subscriber_ == nullptr) return;
-  disable_records(library_);
+  disable();
   tuning_.undo(library_);
   library_.cuptiUnsubscribe(std::exchange(subscriber_, nullptr));
 }

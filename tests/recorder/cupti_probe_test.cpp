@@ -47,6 +47,10 @@ TEST_CASE("every kind of CUPTI record reaches the trace") {
   CHECK(thread.ranges.size() == kStepsOfStalls);
 }
 
+TEST_CASE("the CUPTI of CUDA 12.1 is known, though it gives the version of CUDA 11.8") {
+  CHECK(record_stand_in("cuda-12.1").devices.at(0).work.size() == kStepsOfStalls);
+}
+
 TEST_CASE("CUPTI's times stay on the host's clock when the wall clock is set") {
   const Trace trace = record_stand_in("clock-set");
   const auto& work = trace.devices.at(0).work;

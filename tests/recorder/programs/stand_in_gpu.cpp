@@ -161,7 +161,7 @@ GAPSCOPE_JAVA_STEP
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUptiResult cuptiGetVersion(uint32_t* version) {
-  *version = misbehaves("future") ? 990000 : 130000;
+  *version = misbehaves("future") ? 990000 : misbehaves("cuda-12.1") ? 18 : 130000;
   return CUPTI_SUCCESS;
 }
 
