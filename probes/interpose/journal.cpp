@@ -9,6 +9,7 @@
 #include "probes/gc/hooks.h"
 #include "probes/interpose/backtrace.h"
 #include "probes/interpose/cupti_threads.h"
+#include "probes/interpose/launching_profilers.h"
 #include "probes/interpose/wakers.h"
 
 namespace gapscope::interpose {
@@ -80,6 +81,7 @@ void begin_process() {
 
 [[gnu::constructor]] void begin_observing() {
   rec::Channel* attached = rec::attach_channel();
+  spare_profiled_programs(attached);
   if (attached == nullptr || pthread_key_create(&thread_end_key, end_thread) != 0) return;
   channel = attached;
   begin_process();

@@ -82,6 +82,18 @@ class Manners(RecordCase):
         self.assertRegex(result.stdout, r"^libm.so.6:\S+preload.so /other.so {other}$")
         self.assertIn("another profiler", result.stderr)
 
+    def test_a_profiler_hands_none_of_our_libraries_on(self):
+        (self.folder / "ncu").symlink_to(shutil.which("sh"))
+        show = "echo [$LD_PRELOAD] [${CUDA_INJECTION64_PATH-unset}]"
+        result = self.record(["sh", "-c", 'LD_PRELOAD="$LD_PRELOAD libc.so.6" ./ncu -c "$0"', show],
+                             LD_PRELOAD="libm.so.6")
+        self.assertEqual(result.stdout, "[libm.so.6:libc.so.6] [unset]\n")
+        self.assertIn("left to that profiler", result.stderr)
+
+    @unittest.skipUnless(shutil.which("nsys"), "no nsys")
+    def test_a_program_that_nsys_starts(self):
+        self.record(["nsys", "profile", "-t", "osrt", RECORDED / "stalls", "semaphore"])
+
     def test_environment_is_not_kept(self):
         self.record(["true"], SECRET_TOKEN="hunter2", CUDA_LAUNCH_BLOCKING="1")
         report = self.report()
