@@ -5,6 +5,8 @@
 #include <bit>
 #include <cmath>
 
+#include "collectors/recording/graph_nodes.h"
+
 namespace gapscope::recording {
 namespace {
 
@@ -126,6 +128,7 @@ void Assembler::add_warnings(Trace& trace, rec::Ending ending, int64_t launches_
 
 Trace Assembler::finish(rec::Ending ending, unsigned jobs) && {
   stacks_.resolve(builder_.trace());
+  join_graph_nodes(builder_.trace());
   Trace trace = std::move(builder_).finish(jobs);
   host_.complete(trace, {0, end_});
   add_warnings(trace, ending, mark_missing_work(trace, gpu_.deliveries(), end_));

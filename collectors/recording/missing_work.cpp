@@ -15,7 +15,7 @@ std::vector<CallRole> roles_of(const StringPool& strings) {
   for (size_t id = 0; id < roles.size(); ++id) {
     const std::string& name = strings[static_cast<StringId>(id)];
     const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
-    if (has("LaunchKernel") || has("LaunchCooperativeKernel")) roles[id] = CallRole::kLaunches;
+    if (has("LaunchKernel") || has("LaunchCooperativeKernel") || has("GraphLaunch")) roles[id] = CallRole::kLaunches;
     if (has("StreamBeginCapture")) roles[id] = CallRole::kBeginsCapture;
     if (has("StreamEndCapture")) roles[id] = CallRole::kEndsCapture;
   }

@@ -59,6 +59,15 @@ void BufferPool::recycle(Buffer filled) {
   free_.push_back(filled.data());
 }
 
+void BufferPool::discard() {
+  for (std::unique_lock lock(mutex_); !filled_.empty(); lock.lock()) {
+    const Buffer filled = filled_.back();
+    filled_.pop_back();
+    lock.unlock();
+    recycle(filled);
+  }
+}
+
 void BufferPool::fit_to_rate(double bytes_per_second) {
   const auto pages = static_cast<size_t>(bytes_per_second * kSecondsToFill / kSmallestBuffer);
   const std::lock_guard lock(mutex_);

@@ -22,6 +22,9 @@ class BufferPool {
   std::vector<Buffer> collect();
   void recycle(Buffer filled);
 
+  // Recycles them unread. It allocates nothing, and so cannot throw.
+  void discard();
+
   // CUPTI keeps a buffer until all work in it has finished, which under a steady queue means until it is full.
   // So buffers are sized to fill in a fraction of a second at the rate seen.
   void fit_to_rate(double bytes_per_second);

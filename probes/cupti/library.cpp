@@ -11,10 +11,9 @@ namespace gapscope::cupti {
 namespace {
 
 // Records are laid out as the loaded library has them. The fields that we read stand still across these versions.
-constexpr uint32_t kOldestVersion = 18;  // CUDA 12.1 answers this, though its header gives 12.0 the next number
-constexpr uint32_t kLastOfCuda12 = 28;
-constexpr uint32_t kFirstOfCuda13 = 130000;
-constexpr uint32_t kNewestVersion = 130299;
+bool is_known(uint32_t version) {
+  return (version >= kCuda120 && version <= kCuda129) || (version >= kCuda130 && version < kCuda133);
+}
 
 template <typename Function>
 bool find(void* library, const char* name, Function& function) {
@@ -61,9 +60,8 @@ Library Library::load(const std::string& chosen) {
                                      : chosen + " cannot be loaded as CUPTI");
   }
   library.cuptiGetVersion(&library.version);
-  const uint32_t version = library.version;
-  if (version < kOldestVersion || (version > kLastOfCuda12 && version < kFirstOfCuda13) || version > kNewestVersion) {
-    throw Unavailable("CUPTI's version " + std::to_string(version) +
+  if (!is_known(library.version)) {
+    throw Unavailable("CUPTI's version " + std::to_string(library.version) +
                       " is not one that this gapscope knows (CUDA 12.0 to 13.2); name another with --cupti");
   }
 #define GAPSCOPE_FIND(name) \

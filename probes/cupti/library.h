@@ -8,6 +8,15 @@
 
 namespace gapscope::cupti {
 
+// What cuptiGetVersion answers. The headers give 19 for CUDA 12.0, but 12.1's library says 18.
+constexpr uint32_t kCuda120 = 18;
+constexpr uint32_t kCuda122 = 20;
+constexpr uint32_t kCuda124 = 22;
+constexpr uint32_t kCuda126 = 24;
+constexpr uint32_t kCuda129 = 28;
+constexpr uint32_t kCuda130 = 130000;
+constexpr uint32_t kCuda133 = 130300;
+
 // Why GPU activity cannot be recorded, as the end of a sentence.
 class Unavailable : public std::runtime_error {
  public:
@@ -46,6 +55,10 @@ struct Library {
 
   // Throws Unavailable unless `result` is success.
   void check(CUptiResult result, const char* what) const;
+
+  // Timing a graph as a whole is cheaper. But these versions then lose the times of whichever graph is running when
+  // a buffer is handed over: on a busy GPU, dozens in each second.
+  bool times_graphs_by_node() const { return version >= kCuda122 && version <= kCuda129; }
 
   // Empty if there is no such call.
   std::string_view call_name(CUpti_CallbackDomain domain, CUpti_CallbackId id) const;

@@ -1,5 +1,6 @@
 // Loaded by the CUDA driver through CUDA_INJECTION64_PATH. The program's threads only borrow and return buffers;
-// one thread of ours does everything else.
+// one thread of ours does everything else. CUPTI is on for the whole run, since switching it is not safe: before and
+// after the time that is recorded, its records are thrown away.
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -33,7 +34,7 @@ class Probe {
 
   void start();
 
-  // Hands over the last records and switches CUPTI off. Returns false if that was done before.
+  // Hands over the last records and ends our thread. Returns false if the recording was over already.
   bool finish();
 
   // Leaves CUPTI to another client.
@@ -43,9 +44,10 @@ class Probe {
 
  private:
   void begin_keeping();
-  void disable();
 
   void work();
+  void record();
+  void translate(Translator& translator, BufferPool::Buffer buffer) const;
   size_t read_buffers(Translator& translator);
   bool wait_for_turn();
 
@@ -56,10 +58,10 @@ class Probe {
   BufferPool pool_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   int64_t keep_from_ = rec::kNever;
-  std::atomic<bool> disabled_ = false;
 
   std::mutex mutex_;
   std::condition_variable changed_;
+  std::atomic<bool> recorded_ = false;
   bool finishing_ = false;
   bool finished_ = false;
 };
@@ -90,7 +92,6 @@ void Probe::start() {
   library_.check(library_.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "use the system's thread ids");
   tuning_.apply(library_);
   library_.check(library_.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer), "take buffers");
-  // Also under --delay: work is tied to its launch only if CUPTI is enabled from the start.
   enable_records(library_);
   if (channel_.recording) begin_keeping();
   pthread_t thread{};
@@ -105,14 +106,14 @@ void Probe::begin_keeping() {
   rec::write_once(channel_, rec::Watch{rec::on_this_thread(keep_from_, keep_from_), rec::Watch::What::kGpu});
 }
 
-void Probe::disable() {
-  if (!disabled_.exchange(true)) disable_records(library_);
+void Probe::translate(Translator& translator, BufferPool::Buffer buffer) const {
+  if (keep_from_ != rec::kNever) translator.translate(buffer, keep_from_);
 }
 
 size_t Probe::read_buffers(Translator& translator) {
   size_t bytes = 0;
   for (const auto buffer : pool_.collect()) {
-    if (keep_from_ != rec::kNever) translator.translate(buffer, keep_from_);
+    translate(translator, buffer);
     pool_.recycle(buffer);
     bytes += buffer.size();
   }
@@ -121,36 +122,41 @@ size_t Probe::read_buffers(Translator& translator) {
 
 bool Probe::wait_for_turn() {
   std::unique_lock lock(mutex_);
-  return !changed_.wait_for(lock, kTurn, [&] { return finishing_; }) && !channel_.over;
+  return !changed_.wait_for(lock, kTurn, [&] { return finishing_; });
+}
+
+void Probe::record() {
+  Translator translator(library_, channel_);
+  size_t bytes = 0;
+  for (int64_t flushed = rec::clock_now(); wait_for_turn() && !channel_.over;) {
+    if (keep_from_ == rec::kNever && channel_.recording) begin_keeping();
+    const int64_t now = rec::clock_now();
+    const bool due = now - flushed >= kFlushPeriod;
+    if (due) library_.cuptiActivityFlushAll(0);
+    bytes += read_buffers(translator);
+    if (!due) continue;
+    translator.count_dropped();
+    pool_.fit_to_rate(1e9 * static_cast<double>(std::exchange(bytes, 0)) / static_cast<double>(now - flushed));
+    flushed = now;
+  }
+  library_.cuptiActivityFlushAll(0);
+  library_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  // These are not lent again: CUPTI may still hold pointers to the records of unfinished work.
+  for (const auto buffer : pool_.collect()) translate(translator, buffer);
+  translator.count_dropped();
+  translator.finish();
 }
 
 void Probe::work() {
   ++channel_.gpu_probes;
   try {
-    Translator translator(library_, channel_);
-    size_t bytes = 0;
-    for (int64_t flushed = rec::clock_now(); wait_for_turn();) {
-      if (keep_from_ == rec::kNever && channel_.recording) begin_keeping();
-      const int64_t now = rec::clock_now();
-      const bool due = now - flushed >= kFlushPeriod;
-      if (due) library_.cuptiActivityFlushAll(0);
-      bytes += read_buffers(translator);
-      if (!due) continue;
-      translator.count_dropped();
-      pool_.fit_to_rate(1e9 * static_cast<double>(std::exchange(bytes, 0)) / static_cast<double>(now - flushed));
-      flushed = now;
-    }
-    library_.cuptiActivityFlushAll(0);
-    disable();
-    library_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    read_buffers(translator);
-    translator.count_dropped();
-    translator.finish();
+    record();
   } catch (const std::exception& error) {
-    disable();
     note_unavailable(channel_, error.what());
   }
+  recorded_ = true;
   --channel_.gpu_probes;
+  while (wait_for_turn()) pool_.discard();
   const std::lock_guard lock(mutex_);
   finished_ = true;
   changed_.notify_all();
@@ -159,7 +165,7 @@ void Probe::work() {
 bool Probe::finish() {
   if (getpid() != pid_) return false;  // a forked child has neither our thread nor a usable CUPTI
   std::unique_lock lock(mutex_);
-  const bool running = !finished_;
+  const bool running = !recorded_;
   finishing_ = true;
   changed_.notify_all();
   changed_.wait_for(lock, kLongestFarewell, [&] { return finished_; });
@@ -168,7 +174,8 @@ bool Probe::finish() {
 
 void Probe::stand_down() {
   if (getpid() != pid_ || subscriber_ == nullptr) return;
-  disable();
+  disable_records(library_);
+  library_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);  // the next client must get no buffer of ours
   tuning_.undo(library_);
   library_.cuptiUnsubscribe(std::exchange(subscriber_, nullptr));
 }

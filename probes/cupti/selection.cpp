@@ -7,8 +7,9 @@ namespace {
 
 // Not KERNEL, which would serialise the GPU. A sync is seen in its API call.
 constexpr CUpti_ActivityKind kKinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                                         CUPTI_ACTIVITY_KIND_MEMCPY2,           CUPTI_ACTIVITY_KIND_MEMSET,
-                                         CUPTI_ACTIVITY_KIND_GRAPH_TRACE,       CUPTI_ACTIVITY_KIND_OVERHEAD};
+                                         CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
+                                         CUPTI_ACTIVITY_KIND_OVERHEAD};
+constexpr CUpti_ActivityKind kWholeGraphs = CUPTI_ACTIVITY_KIND_GRAPH_TRACE;  // in place of their nodes
 
 // Calls that only read a value, and that frameworks make several times for each launch.
 constexpr std::string_view kChatter[] = {"cudaGetDevice_",
@@ -65,9 +66,9 @@ bool switch_wanted_calls(const Library& library, const CallDomain& calls, bool o
 
 }  // namespace
 
-// Calls come on last and go off first, since a launch without its work would count as a lost record.
 void enable_records(const Library& library) {
   for (const CUpti_ActivityKind kind : kKinds) library.check(library.cuptiActivityEnable(kind), "record activity");
+  if (!library.times_graphs_by_node()) library.check(library.cuptiActivityEnable(kWholeGraphs), "record graphs");
   for (const CallDomain& calls : kCallDomains) {
     if (!switch_wanted_calls(library, calls, true))
       library.check(library.cuptiActivityEnable(calls.kind), "record calls");
@@ -79,6 +80,7 @@ void disable_records(const Library& library) {
     if (!switch_wanted_calls(library, calls, false)) library.cuptiActivityDisable(calls.kind);
   }
   for (const CUpti_ActivityKind kind : kKinds) library.cuptiActivityDisable(kind);
+  if (!library.times_graphs_by_node()) library.cuptiActivityDisable(kWholeGraphs);
 }
 
 }  // namespace gapscope::cupti

@@ -14,7 +14,6 @@ using Why = rec::Hold::Why;
 
 constexpr int64_t kClockWasSet = rec::kMillisecond;
 constexpr int64_t kBreakInPolling = 20 * rec::kMicrosecond;
-constexpr uint32_t kFirstWithOverheadData = 22;  // CUDA 12.4
 
 // By number, since older headers lack some of the names.
 constexpr uint32_t kCompilerOverhead = 1;
@@ -104,6 +103,7 @@ void Translator::finish() {
 }
 
 void Translator::add_work(const auto& activity, rec::Work work) {
+  if (activity.graphId != 0) work = {.type = Type::kGraph};  // the reader joins the nodes of one launch
   work.pid = self_.pid;
   work.device = activity.deviceId;
   work.stream = activity.streamId;
@@ -181,7 +181,7 @@ void Translator::end_polling() {
 void Translator::add_overhead(const CUpti_Activity& activity) {
   const auto& overhead = as<CUpti_ActivityOverhead>(activity);
   const auto kind = static_cast<uint32_t>(overhead.overheadKind);
-  if (kind == kFullCommandBuffer && library_.version >= kFirstWithOverheadData) {
+  if (kind == kFullCommandBuffer && library_.version >= kCuda124) {
     std::free(as<OverheadWithData>(activity).data);  // no other kind has any
   }
   const uint32_t tid = overhead.objectId.pt.threadId;
@@ -212,6 +212,11 @@ Translator::CallName Translator::call_name(CUpti_CallbackDomain domain, CUpti_Ca
   if (known.text == 0) {
     const std::string_view name = library_.call_name(domain, id);
     known = {text_id(name), name.find("EventQuery") != name.npos || name.find("StreamQuery") != name.npos};
+    if (library_.version < kCuda126 && name.find("GraphConditionalHandleCreate") != name.npos) {
+      rec::write_note(channel_,
+                      "This CUPTI does not time the conditional nodes of graphs, so their work may look like idle "
+                      "time. That of CUDA 12.6 and later does: name one with --cupti.");
+    }
   }
   return known;
 }

@@ -104,6 +104,7 @@ struct Gpu : Event {
   void fields(auto&& visit) { visit(device, uuid, name, copy_engines); }
 };
 
+// Several of type kGraph with one correlation are the nodes of one launch.
 struct Work : Event {
   static constexpr uint8_t kKind = 11;
   enum class Type : uint8_t { kKernel, kMemset, kGraph, kCopyToDevice, kCopyToHost, kCopyOnDevice };

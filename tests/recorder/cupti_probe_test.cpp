@@ -1,5 +1,7 @@
 // The real probe, fed buffers by a stand-in for CUPTI.
 #ifdef GAPSCOPE_STAND_IN_GPU
+#include <fmt/format.h>
+
 #include <catch2/catch.hpp>
 
 #include "collectors/recording/recording.h"
@@ -49,6 +51,14 @@ TEST_CASE("every kind of CUPTI record reaches the trace") {
 
 TEST_CASE("the CUPTI of CUDA 12.1 is known, though it gives the version of CUDA 11.8") {
   CHECK(record_stand_in("cuda-12.1").devices.at(0).work.size() == kStepsOfStalls);
+}
+
+TEST_CASE("where CUPTI loses whole graphs, they are timed by their nodes") {
+  const Trace trace = record_stand_in("graphs-12.4");
+  const auto& work = trace.devices.at(0).work;
+  REQUIRE(work.size() == kStepsOfStalls);
+  for (const GpuWork& graph : work) CHECK((graph.kind == WorkKind::kGraph && graph.length() == kMs));
+  CHECK_THAT(fmt::format("{}", fmt::join(trace.warnings, " ")), Catch::Contains("conditional nodes"));
 }
 
 TEST_CASE("CUPTI's times stay on the host's clock when the wall clock is set") {

@@ -60,6 +60,7 @@ def state_of(pid):
 class RecordCase(unittest.TestCase):
     launcher = []  # stands before gapscope on the command line
     gpu_library = STAND_IN
+    cupti = STAND_IN if STAND_IN.exists() else None
 
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp()).resolve()
@@ -67,7 +68,7 @@ class RecordCase(unittest.TestCase):
         self.file = self.folder / "run.gapscope"
 
     def command(self, program, options=()):
-        cupti = ["--cupti", STAND_IN] if self.gpu_library == STAND_IN and STAND_IN.exists() else []
+        cupti = ["--cupti", self.cupti] if self.cupti else []
         return [*self.launcher, GAPSCOPE, "record", "-o", self.file, *cupti, *options, "--", *program]
 
     def process_options(self, variables):

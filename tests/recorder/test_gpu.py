@@ -1,4 +1,4 @@
-"""The recorder on a real GPU. Skipped without one."""
+"""The recorder on a real GPU. Skipped without one. GAPSCOPE_TEST_CUPTI may name the libcupti.so to use."""
 import importlib.util
 import os
 import shutil
@@ -22,6 +22,7 @@ needs_gpu = unittest.skipUnless(has_gpu(), "no GPU")
 
 class OnGpu:
     gpu_library = RECORDED / "libreal_gpu.so"
+    cupti = os.environ.get("GAPSCOPE_TEST_CUPTI")
 
     def tearDown(self):
         if "GAPSCOPE_KEEP_RECORDINGS" in os.environ and self.file.is_file():
@@ -89,6 +90,26 @@ class ScenariosOnGpu(ScenarioChecks, RecordCase):
         report = self.report()
         self.assertEqual(report["warnings"], [])
         self.assertGreater(report["devices"][0]["busy_ns"], 150 * MS)
+
+    def record_graphs(self, kind):
+        """The report, and for how long the kernels say that they ran."""
+        result = self.run_plainly(self.command([RECORDED / "graphs", kind]))
+        if result.returncode == 77:
+            self.skipTest("this CUDA has no conditional nodes")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return self.report(), int(result.stdout)
+
+    def test_graphs_that_never_let_the_gpu_rest(self):
+        for kind in ("plain", "large"):
+            report, ran_ns = self.record_graphs(kind)
+            self.assertEqual(report["warnings"], [])
+            self.assertGreaterEqual(report["devices"][0]["busy_ns"], 0.99 * ran_ns)
+
+    def test_a_loop_in_a_graph_is_not_idle_time(self):
+        report, ran_ns = self.record_graphs("loop")
+        device = report["devices"][0]
+        self.assertGreaterEqual(device["busy_ns"], (0.7 if report["warnings"] else 0.99) * ran_ns)
+        self.assertLess(device["idle_ns"], 0.05 * ran_ns)
 
     def test_flight_recorder(self):
         self.record([RECORDED / "stalls", "rare"], ["--flight-recorder", "300ms", "--keep", "100ms"])

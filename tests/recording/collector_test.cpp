@@ -106,6 +106,19 @@ TEST_CASE("devices are told apart by their UUID, not by each process's number fo
   CHECK(trace.devices[0].work.size() == 2);
 }
 
+TEST_CASE("the nodes of one graph launch are one piece of work") {
+  MadeUp recording;
+  const auto node = [&](uint32_t pid, uint32_t correlation, Ns start, Ns end) {
+    recording.add(rec::Work{{pid, 0, start * kMs, end * kMs}, rec::Work::Type::kGraph, 0, 7, {correlation}});
+  };
+  node(1, 5, 4, 5), node(1, 6, 10, 11), node(1, 5, 1, 3), node(1, 5, 2, 2);
+  node(2, 5, 20, 21);                      // another process's
+  node(1, 0, 30, 31), node(1, 0, 32, 33);  // of unknown launches
+  node(1, 5, 9'000'000, 9'000'001);        // the id has come round again
+  CHECK(stretches(recording.finish().devices.at(0).work, &GpuWork::launcher, ThreadId::kNone) ==
+        Stretches{{1, 5}, {10, 11}, {20, 21}, {30, 31}, {32, 33}, {9'000'000, 9'000'001}});
+}
+
 TEST_CASE("a launch without work is a loss, unless it failed or was captured") {
   MadeUp recording;
   recording.add(rec::Gpu{{1}}, rec::Text{{}, 1, "cudaLaunchKernel_v7000"}, rec::Text{{}, 2, "cudaStreamBeginCapture"},

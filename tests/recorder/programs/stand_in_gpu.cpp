@@ -23,8 +23,14 @@ constexpr CUpti_CallbackId kLaunch = 1;
 constexpr CUpti_CallbackId kSynchronize = 2;
 constexpr CUpti_CallbackId kQuery = 3;
 constexpr CUpti_CallbackId kGetDevice = 4;
-constexpr const char* kCallNames[] = {nullptr, "cudaLaunchKernel_v7000", "cudaStreamSynchronize_ptsz_v7000",
-                                      "cudaEventQuery_v3020", "cudaGetDevice_v3020"};
+constexpr CUpti_CallbackId kMakeCondition = 5;
+constexpr uint32_t kCuda124 = 22;
+constexpr const char* kCallNames[] = {nullptr,
+                                      "cudaLaunchKernel_v7000",
+                                      "cudaStreamSynchronize_ptsz_v7000",
+                                      "cudaEventQuery_v3020",
+                                      "cudaGetDevice_v3020",
+                                      "cudaGraphConditionalHandleCreate_v12030"};
 
 const std::map<CUpti_ActivityAttribute, size_t> kDefaults = {{CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, 3'200'000},
                                                              {CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT, 250},
@@ -42,6 +48,7 @@ struct Cupti {
   size_t size = 0;
   size_t filled = 0;
   size_t dropped = 0;
+
   bool subscribed = false;
   bool system_ids = false;
 
@@ -73,10 +80,16 @@ struct Cupti {
 Cupti& cupti = *new Cupti;
 std::atomic<int64_t> clock_shift = 0;
 uint32_t last_correlation = 0;
+pid_t launching_thread = 0;
 
 bool misbehaves(std::string_view how) {
   const char* chosen = std::getenv("STAND_IN");
   return chosen != nullptr && how == chosen;
+}
+
+uint32_t version_played() {
+  if (misbehaves("cuda-12.1")) return 18;
+  return misbehaves("graphs-12.4") ? kCuda124 : 130000;
 }
 
 uint64_t wall_clock() {
@@ -123,7 +136,22 @@ void add_every_other_kind(uint64_t start) {
   add_call(kGetDevice, start + 300, start + 310);
 }
 
+// As CUDA 12.4 does: timed as a whole, some graphs lose their times.
+void add_graph(CUpti_ActivityKernel9 kernel, bool unlucky) {
+  if (cupti.kinds.contains(CUPTI_ACTIVITY_KIND_GRAPH_TRACE)) {
+    return cupti.add(work<CUpti_ActivityGraphTrace>(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, unlucky ? 0 : kernel.start,
+                                                    unlucky ? 0 : kernel.end));
+  }
+
+  auto fill = work<CUpti_ActivityMemset4>(CUPTI_ACTIVITY_KIND_MEMSET, kernel.start, kernel.start + 100);
+  kernel.start += 1000;
+  kernel.graphId = fill.graphId = 1;
+  cupti.add(kernel);
+  cupti.add(fill);
+}
+
 bool load_injection() {
+  launching_thread = gettid();
   cupti.subscribed = misbehaves("taken");
   const char* path = std::getenv("CUDA_INJECTION64_PATH");
   void* injection = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
@@ -149,7 +177,12 @@ void gpu_step(int microseconds) {
   kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
   const bool unlucky = step > 20 && step <= 30;
   if (unlucky && misbehaves("untimed")) kernel.start = kernel.end = 0;
-  if (!unlucky || !misbehaves("vanishing")) cupti.add(kernel);
+  if (misbehaves("graphs-12.4")) {
+    add_graph(kernel, unlucky);
+    if (step == 1) add_call(kMakeCondition, start, start + 100);
+  } else if (!unlucky || !misbehaves("vanishing")) {
+    cupti.add(kernel);
+  }
   if (step == 30 && misbehaves("dropping")) cupti.dropped += 5;
   while (wall_clock() < end) {
   }
@@ -161,7 +194,7 @@ GAPSCOPE_JAVA_STEP
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUptiResult cuptiGetVersion(uint32_t* version) {
-  *version = misbehaves("future") ? 990000 : misbehaves("cuda-12.1") ? 18 : 130000;
+  *version = misbehaves("future") ? 990000 : version_played();
   return CUPTI_SUCCESS;
 }
 
@@ -183,9 +216,10 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc /*callback*/, void* /*data*/) {
   if (cupti.subscribed) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
-  if (cupti.attributes != kDefaults || !cupti.calls.empty())
+  if (cupti.attributes != kDefaults || !cupti.calls.empty() || !cupti.kinds.empty() || cupti.buffer != nullptr)
     return CUPTI_ERROR_UNKNOWN;  // the last client left its own behind
   cupti.subscribed = true;
+
   *handle = reinterpret_cast<CUpti_SubscriberHandle>(&cupti);
   return CUPTI_SUCCESS;
 }
@@ -225,6 +259,7 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 }
 
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  if (gettid() != launching_thread) std::abort();  // a real one can crash in a launch that runs meanwhile
   const std::lock_guard lock(cupti.mutex);
   cupti.kinds.erase(kind);
   return CUPTI_SUCCESS;
