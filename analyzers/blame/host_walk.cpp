@@ -25,7 +25,11 @@ Cause cause_of(PauseKind kind) {
 
 }  // namespace
 
-void HostWalk::walk(const Interval& window) const {
+void HostWalk::walk(Interval window) const {
+  if (const auto& birth = thread().birth; birth && window.start < birth->time && !waiting_.contains(birth->creator)) {
+    hand_over(window, hop(), {birth->creator, birth->time, {Link::Kind::kStarted}});
+    window.start = std::min(birth->time, window.end);
+  }
   const auto paused = [&](const Pauses::Known& pause, const Interval& part) { in_pause(pause, part); };
   partition(index_.pauses.of_process(id_), window, paused, [&](const Interval& process_runs) {
     partition(index_.pauses.of_thread(id_), process_runs, paused, [&](const Interval& thread_runs) {

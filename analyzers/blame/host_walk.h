@@ -22,14 +22,15 @@ struct GapSite {
 // Names what one thread was doing, following its waits to other threads. It emits slices only for what is worth
 // naming; the brief steps in between stay open, and go to whatever the gap was mainly about.
 //
-// The order of precedence is the nesting in walk(): a pause of the process, a pause of the thread, a CUDA call, a libc
-// call, time off the CPU, time on it. The rules for each are in walk_cuda.cpp, walk_libc.cpp and walk_cpu.cpp.
+// The order of precedence is the nesting in walk(): the time before the thread was started, a pause of the process, a
+// pause of the thread, a CUDA call, a libc call, time off the CPU, time on it. The rules for each are in walk_cuda.cpp,
+// walk_libc.cpp and walk_cpu.cpp.
 class HostWalk {
  public:
   HostWalk(const IndexedTrace& index, const GapSite& site, ThreadId thread, std::vector<Slice>& slices)
       : index_(index), trace_(index.trace), names_(index.names), site_(site), id_(thread), slices_(slices) {}
 
-  void walk(const Interval& window) const;
+  void walk(Interval window) const;
 
  private:
   const Thread& thread() const { return trace_[id_]; }
@@ -62,6 +63,7 @@ class HostWalk {
   ThreadId gil_holder(const Interval& part) const;
 
   // walk_cpu.cpp
+  bool may_stop_the_world(ThreadId runner, const Interval& stop) const;
   bool held_off_cpu(const OffCpu& off, const Interval& part, const Hop& own, bool should_run) const;
   void in_untraced_wait(const OffCpu& off, const Interval& part) const;
   void on_cpu(const std::vector<Interval>& parts) const;

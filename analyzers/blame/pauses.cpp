@@ -81,6 +81,7 @@ Pauses::Pauses(const Trace& trace, const Names& names) {
   for (const Thread& thread : trace.threads) {
     threads_.push_back(sorted_out(thread.pauses, {}));
     process_index_.push_back(index_of.at(thread.pid));
+    if (std::ranges::count(thread.pauses, PauseKind::kCollection, &Pause::kind) > 0) under_gil_.insert(thread.pid);
   }
 }
 

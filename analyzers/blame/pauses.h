@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "analyzers/names/names.h"
@@ -24,6 +25,10 @@ class Pauses {
   // Throttling holds only the threads that want to run.
   const List& throttling(ThreadId thread) const { return process_of(thread).throttling; }
 
+  // Whether the trace states this process's collections thread by thread, as it does for Python, whose collector parks
+  // no other thread.
+  bool collects_under_gil(int64_t pid) const { return under_gil_.contains(pid); }
+
  private:
   struct Lists {
     List holding;
@@ -36,6 +41,7 @@ class Pauses {
   std::vector<Lists> threads_;
   std::vector<Lists> processes_;
   std::vector<size_t> process_index_;
+  std::set<int64_t> under_gil_;
 };
 
 }  // namespace gapscope

@@ -84,7 +84,7 @@ enum class Basis : uint8_t {
 
 // The wake edge nearest the culprit.
 struct Link {
-  enum class Kind : uint8_t { kNone, kStated, kSignal, kLinedUp, kDriverLock };
+  enum class Kind : uint8_t { kNone, kStated, kSignal, kLinedUp, kDriverLock, kStarted };
   Kind kind = Kind::kNone;
   Ns lag = 0;        // from the end of the holder's activity to the waiter's return
   int lined_up = 0;  // of `waits` like this one, for an inferred edge

@@ -48,6 +48,14 @@ bool runs_in_profiler(const Trace& trace, const Thread& thread, const std::vecto
 
 }  // namespace
 
+// A pool's threads also stop together, and resume when one that ran hands out work. But a collector makes no CUDA call.
+bool HostWalk::may_stop_the_world(ThreadId runner, const Interval& stop) const {
+  const Interval middle{stop.start + stop.length() / 4, stop.end - stop.length() / 8};  // threads stop one by one
+  return !index_.pauses.collects_under_gil(thread().pid) &&
+         std::ranges::none_of(overlapping(trace_[runner].cuda_calls, middle),
+                              [&](const CudaCall& call) { return middle.contains(call.start); });
+}
+
 // Explains time off the CPU that the thread did not ask for. `should_run`: it cannot have blocked of its own accord.
 bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& own, bool should_run) const {
   if (off.reason != OffCpuReason::kBlocked && covered(index_.pauses.throttling(id_), part) * 2 > part.length()) {
@@ -61,7 +69,8 @@ bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& 
   if (runner != ThreadId::kNone) {
     // A signal holds threads wherever they are, even inside a CUDA call.
     const ThreadId finisher = index_.wakers.finisher(thread().pid, off, id_);
-    if (finisher != ThreadId::kNone && time_on_cpu(trace_[finisher], off) * 2 > off.length()) {
+    if (finisher != ThreadId::kNone && time_on_cpu(trace_[finisher], off) * 2 > off.length() &&
+        may_stop_the_world(finisher, off)) {
       emit(part, Cause::kGcPause, Basis::kStoppedTogether, fellows >= 2 ? Confidence::kHigh : Confidence::kMedium, own,
            finisher);
       return true;

@@ -144,6 +144,7 @@ void HostWalk::follow(const Wait& wait, const Interval& part, const Wake& wake) 
   const auto followed = std::span(slices_).subspan(first);
   const bool plain_lock = wait.call != nullptr && names_[*wait.call] == Syscall::kLock;
   if (plain_lock || wait.length() < kMs || std::none_of(followed.begin(), followed.end(), computes)) return;
+  if (!may_stop_the_world(wake.thread, wait)) return;
   const int fellows = count_fellow_waiters(trace_, names_, wait, wake.thread);
   // With a single fellow, a longer chain is more likely a pipeline.
   const bool direct = followed.front().chain.last().thread == wake.thread;

@@ -134,7 +134,7 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
     case Cause::kFileIo: return file_fix(culprit, python());
     case Cause::kGcPause: return collector_fix(language_of(trace, culprit.pid));
     case Cause::kHostCompute:
-      if (!python() || finding.stalls.median_ns < 10 * kMs || !culprit.function.empty() ||
+      if (!python() || trace.states_reasons || finding.stalls.median_ns < 10 * kMs || !culprit.function.empty() ||
           strikes_every_step(finding) || tally.main_basis() == Basis::kRange)
         break;
       return "This may be Python's collector, which the trace cannot show: try gc.freeze() after set-up. If not, queue "

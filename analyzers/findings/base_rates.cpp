@@ -150,10 +150,12 @@ std::optional<std::string> counter_base_rate(const Counter& counter, const std::
     double time = 0;
     double value() const { return share_of(sum, time); }
   };
+  if (gaps.size() < 3) return std::nullopt;
   Mean during;
   Mean otherwise;
   size_t raised = 0;
-  for (const auto& reading : counter.readings) {
+  // Only from the first gap to the last: another phase of the program differs in everything.
+  for (const auto& reading : overlapping(counter.readings, hull(gaps.front(), gaps.back()))) {
     Mean& mean = covered(gaps, reading) > 0 ? during : otherwise;
     mean.sum += reading.value * static_cast<double>(reading.length());
     mean.time += static_cast<double>(reading.length());
@@ -163,9 +165,12 @@ std::optional<std::string> counter_base_rate(const Counter& counter, const std::
     const auto high = [&](const auto& reading) { return reading.value > 3 * otherwise.value(); };
     raised += std::any_of(readings.begin(), readings.end(), high) ? 1 : 0;
   }
-  if (otherwise.time == 0 || gaps.size() < 3 || raised * 4 < gaps.size() * 3) return std::nullopt;
-  return fmt::format("On the machine, {} average {:.4g} {} around these gaps and {:.4g} otherwise.", counter.name,
-                     during.value(), counter.unit, otherwise.value());
+  if (otherwise.time == 0 || raised * 4 < gaps.size() * 3) return std::nullopt;
+  const auto text = [](double value) {
+    return value < 1000 ? fmt::format("{:.3g}", value) : number_text(std::llround(value));
+  };
+  return fmt::format("On the machine, {} average {} {} around these gaps and {} between them.", counter.name,
+                     text(during.value()), counter.unit, text(otherwise.value()));
 }
 
 }  // namespace
@@ -197,6 +202,7 @@ std::vector<Alternative> alternatives_to(const IndexedTrace& index, const Tally&
 std::vector<std::string> base_rate_evidence(const IndexedTrace& index, const Tally& tally, const DeviceGaps& device) {
   std::vector<std::string> sentences;
   if (const auto sentence = call_base_rate(index, tally, device)) sentences.push_back(*sentence);
+  if (is_routine(tally.cause)) return sentences;  // its gaps are everywhere
   const auto gaps = merged(longest_gaps(tally));
   for (const Counter& counter : index.trace.counters) {
     if (const auto sentence = counter_base_rate(counter, gaps)) sentences.push_back(*sentence);

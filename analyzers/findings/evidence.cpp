@@ -37,6 +37,9 @@ std::string link_sentence(const Trace& trace, const Tally& tally) {
   const std::string how_often = fmt::format("in {} of {} such waits", typical.link.lined_up, typical.link.waits);
   switch (typical.link.kind) {
     case Link::Kind::kStated: return fmt::format("{} was ended by {}, as recorded.", wait, culprit);
+    case Link::Kind::kStarted:
+      return fmt::format("{} did not exist yet: {} started it afterwards, as recorded.",
+                         name_of_thread(trace, waiter.thread), culprit);
     case Link::Kind::kSignal:
       return fmt::format("{} ends within {} of a signal from {}, {}.", wait, lag, culprit, how_often);
     case Link::Kind::kDriverLock:

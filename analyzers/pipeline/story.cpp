@@ -30,9 +30,10 @@ void keep_longest_in_order(std::vector<Item>& items, size_t most) {
 }
 
 // Calls keep their whole length, so that one can see when they began.
-std::vector<GapStory::Activity> activities_of(const IndexedTrace& index, ThreadId id, const Interval& window) {
+std::vector<GapStory::Activity> activities_of(const IndexedTrace& index, ThreadId id, Interval window) {
   const Trace& trace = index.trace;
   const Thread& thread = trace[id];
+  if (thread.birth) window.start = std::clamp(thread.birth->time, window.start, window.end);
   std::vector<GapStory::Activity> activities;
   const auto add = [&](const Interval& when, const char* state, const std::string& label) {
     if (!activities.empty() && activities.back().end_ns >= when.end) return;

@@ -13,11 +13,17 @@
 
 namespace gapscope {
 
+struct Birth {
+  Ns time = 0;
+  ThreadId creator = ThreadId::kNone;
+};
+
 // Events are sorted by start. Within one array they do not overlap, but for `ranges` and `pauses`.
 struct Thread {
   int64_t pid = 0;
   int64_t tid = 0;
   StringId name{};
+  std::optional<Birth> birth;  // where the source saw it
 
   std::vector<CudaCall> cuda_calls;        // outermost calls only
   std::vector<CudaCall> inner_cuda_calls;  // slow driver calls made by a runtime call

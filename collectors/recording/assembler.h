@@ -36,6 +36,7 @@ class Assembler {
   void add(const rec::ApiCall& call, Interval time) { gpu_.add(call, time, thread_of(call)); }
   void add(const rec::LibcCall& call, Interval time) { host_.add(call, time, stacks_.provisional_id(call.stack)); }
   void add(const rec::ThreadName& name, Interval time) { host_.add(name, time); }
+  void add(const rec::Birth& birth, Interval time) { host_.add(birth, time); }
   void add(const rec::Hold& hold, Interval time) { host_.add(hold, time); }
   void add(const rec::Usage& usage, Interval time) { host_.add(usage, time); }
   void add(const rec::Faults& faults, Interval time) { host_.add(faults, time); }

@@ -130,8 +130,17 @@ void HostSide::add(const rec::ThreadName& name, Interval time) {
   builder_.thread(name.pid, name.tid).name = builder_.intern(name.name);
 }
 
+void HostSide::add(const rec::Birth& birth, Interval time) {
+  if (birth.creator == 0 || birth.creator == birth.tid) return;
+  const ThreadId creator = builder_.thread_id(birth.pid, birth.creator);
+  auto& known = builder_.thread(birth.pid, birth.tid).birth;
+  if (!known || time.start < known->time) known = {time.start, creator};
+}
+
 void HostSide::complete(Trace& trace, Interval recorded) const {
   for (Thread& thread : trace.threads) {
+    if (thread.birth && life_of(thread).start < thread.birth->time)
+      thread.birth.reset();  // its id had an earlier owner
     if (const auto since = libc_since_.find(thread.pid); since != libc_since_.end()) {
       thread.os_calls_known = intersect(recorded, {since->second, kForever});
     }

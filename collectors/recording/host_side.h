@@ -19,6 +19,7 @@ class HostSide {
   void add(const rec::Faults& faults, Interval time) { extras_of(faults).quick_faults.push_back(time); }
   void add(const rec::Watch& watch, Interval time);
   void add(const rec::ThreadName& name, Interval time);
+  void add(const rec::Birth& birth, Interval time);
   void add_to_every_process(const Pause& pause) { everywhere_.push_back(pause); }
 
   bool saw_libc() const { return !libc_since_.empty(); }

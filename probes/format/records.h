@@ -225,10 +225,17 @@ struct Total : Event {
   void fields(auto&& visit) { visit(device, busy); }
 };
 
+// Another thread of the process called pthread_create for this one at `start`.
+struct Birth : Event {
+  static constexpr uint8_t kKind = 23;
+  uint32_t creator = 0;
+  void fields(auto&& visit) { visit(creator); }
+};
+
 template <typename... Records>
 struct Kinds {};
 using AllKinds = Kinds<ApiCall, Work, Switch, Annotation, LibcCall, CpuSample, Usage, Faults, Hold, Reading, Lost,
-                       Total, Session, Finish, Text, MachineFact, Note, Module, Symbol, Watch, ThreadName, Gpu>;
+                       Total, Birth, Session, Finish, Text, MachineFact, Note, Module, Symbol, Watch, ThreadName, Gpu>;
 
 // Whether other records, or the reader, need it wherever in time it lies. A new kind of that sort must be added here.
 template <typename Record>

@@ -8,6 +8,7 @@
 
 #include "probes/gc/hooks.h"
 #include "probes/interpose/backtrace.h"
+#include "probes/interpose/births.h"
 #include "probes/interpose/cupti_threads.h"
 #include "probes/interpose/launching_profilers.h"
 #include "probes/interpose/wakers.h"
@@ -74,6 +75,7 @@ void end_thread(void* /*unused*/) {
 void begin_process() {
   own_pid = static_cast<uint32_t>(getpid());
   journal = {};
+  forget_births();
   if (channel->over) return;
   const int64_t now = rec::clock_now();
   rec::write_once(*channel, rec::Watch{rec::on_this_thread(now, now), rec::Watch::What::kLibc});

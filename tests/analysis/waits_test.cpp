@@ -93,6 +93,46 @@ TEST_CASE("threads made for one job each form one finding") {
   CHECK(finding.gap_count == 8);
 }
 
+TEST_CASE("a machine's counter is evidence if it rises with the gaps, not if it rises with the whole loop") {
+  const bool with_gaps = GENERATE(false, true);
+  Stage stage;
+  std::vector<Interval> stalls;
+  stage.main.computes(10 * kSecond);
+  stage.loop_with([&] {
+    stalls.push_back({stage.main.now, stage.main.now + kStall});
+    stage.main.blocked_in("fsync", kStall);
+  });
+  Counter& counter = stage.builder.trace().counters.emplace_back(Counter{"interrupts", "a second"});
+  for (Ns time = 0; time < stage.main.now; time += 10 * kMs) {
+    const Interval reading{time, time + 10 * kMs};
+    const bool in_stall =
+        std::ranges::any_of(stalls, [&](const Interval& stall) { return overlap(stall, reading) > 0; });
+    counter.readings.push_back({reading, (with_gaps ? in_stall : time >= 10 * kSecond) ? 20'000.0 : 100.0});
+  }
+  const std::string sentence = "On the machine, interrupts average 20,000 a second around these gaps";
+  CHECK(top_finding(stage).evidence.back().starts_with(sentence) == with_gaps);
+}
+
+TEST_CASE("gc_pause: not a pool that waits for a thread that uses CUDA, or for Python") {
+  const bool python = GENERATE(false, true);
+  Stage stage;
+  auto leader = stage.actor("leader");
+  std::vector<Stage::Actor> pool{stage.actor("worker"), stage.actor("worker")};
+  if (python) leader.paused(PauseKind::kCollection, kMs);
+  stage.loop_with([&] {
+    leader.at(stage.main.now).computes(kStall / 2);
+    if (!python) leader.cuda("cudaEventRecord", 5 * kUs);
+    leader.computes(kStall / 2).busy_in("pthread_cond_broadcast", 5 * kUs);
+    for (auto& worker : pool)
+      worker.computes(stage.main.now - worker.now).blocked_in("pthread_cond_wait", kStall + kWakeUp);
+    stage.main.blocked_in("pthread_cond_wait", kStall + kWakeUp);
+  });
+  for (auto& worker : pool) worker.computes(stage.main.now - worker.now);
+  const Finding finding = top_finding(stage);
+  CHECK(finding.cause == "host_compute");
+  CHECK(finding.culprit->thread == "leader");
+}
+
 TEST_CASE("gc_pause: threads stop together while one runs") {
   const int mutators = GENERATE(0, 3);
   const bool by_signal = GENERATE(false, true);

@@ -38,6 +38,11 @@ class StallChecks:
                 self.assert_blames_rows(finding, "holder")
                 self.assertEqual(finding["chain"][0]["call"], call)
 
+    def test_a_thread_made_for_one_job_waits_for_its_creator(self):
+        finding = self.diagnose("spawn", "file_io")
+        self.assert_blames_rows(finding, "stalls")
+        self.assertEqual([hop["tid"] == hop["pid"] for hop in finding["chain"]], [False, True])
+
     def test_pipe_is_input(self):
         self.assertRegex(self.diagnose("pipe", "input_wait")["culprit"]["path"], r"^pipe:\[\d+\]$")
 

@@ -1,0 +1,71 @@
+// Who started each thread: until then, a thread that is made for one job is waiting for that one.
+#include "probes/interpose/births.h"
+
+#include <algorithm>
+
+#include "probes/interpose/journal.h"
+#include "probes/interpose/wrap.h"
+
+namespace gapscope::interpose {
+namespace {
+
+using Routine = void* (*)(void*);
+
+// What a new thread is told. From a table, since the program's allocator is not ours to call.
+struct Cradle {
+  std::atomic<bool> taken = false;
+  Routine routine = nullptr;
+  void* argument = nullptr;
+  uint32_t creator = 0;
+  int64_t time = 0;
+};
+
+constinit Cradle cradles[256];
+
+// One pen for all, or each short-lived thread would take a chunk of the channel.
+constinit rec::Pen birth_pen;
+constinit std::atomic<bool> birth_pen_taken = false;
+
+void write_birth(const rec::Birth& birth) {
+  if (birth_pen_taken.exchange(true)) return rec::write_once(*channel, birth);
+  birth_pen.write(*channel, birth);
+  birth_pen_taken = false;
+}
+
+// Ends in a tail call, so that the thread's stack is as it would have been.
+void* begin_thread(void* place) {
+  Cradle& cradle = *static_cast<Cradle*>(place);
+  const Routine routine = cradle.routine;
+  void* const argument = cradle.argument;
+  {
+    const rec::Birth birth{rec::on_this_thread(cradle.time, cradle.time), cradle.creator};
+    cradle.taken = false;
+    write_birth(birth);
+  }
+  return routine(argument);
+}
+
+Word creating(Next& next, const Words& words) {
+  if (!recording()) return next(words);
+  Cradle* cradle = std::ranges::find_if(cradles, [](Cradle& one) { return !one.taken && !one.taken.exchange(true); });
+  if (cradle == std::end(cradles)) return next(words);
+  cradle->routine = reinterpret_cast<Routine>(words.at[2]);
+  cradle->argument = words.pointer<void>(3);
+  cradle->creator = own_tid();
+  cradle->time = rec::clock_now();
+  const Word result = next.call(words.at[0], words.at[1], begin_thread, cradle);
+  if (static_cast<int>(result) != 0) cradle->taken = false;
+  return result;
+}
+
+}  // namespace
+
+void forget_births() {
+  for (Cradle& cradle : cradles) cradle.taken = false;
+  birth_pen = {};
+  birth_pen_taken = false;
+}
+
+GAPSCOPE_WRAP(pthread_create, creating(next, words))
+
+}  // namespace gapscope::interpose
