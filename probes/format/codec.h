@@ -57,7 +57,10 @@ template <typename Field>
 char* put(char* out, const Field& field, Previous& previous) {
   if constexpr (std::is_same_v<Field, std::string_view>) {
     const size_t size = std::min(field.size(), kLongestText);
-    return std::copy_n(field.data(), size, put_number(out, size));
+    char* const text = put_number(out, size);
+    // Not by memmove: a program's ThreadSanitizer sees that call, but not how its threads take turns at our chunks.
+    std::copy_n(field.data(), size, static_cast<volatile char*>(text));
+    return text + size;
   } else if constexpr (std::is_same_v<Field, Correlation>) {
     const auto step = static_cast<int32_t>(field.id - previous.correlation);
     previous.correlation = field.id;

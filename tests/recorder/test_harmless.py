@@ -36,6 +36,22 @@ enter(Body(lambda: (time.sleep(0.01), os._exit(3))))
 """
 
 
+# The last ones begin after others have ended, with nothing to order them that ThreadSanitizer could see.
+STARTS_THREADS = """
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+void* nap(void* number) { usleep(200); if ((long)number % 2) pthread_exit(number); return number; }
+int main() {
+  pthread_t threads[300];
+  long sum = 0;
+  for (long i = 0; i < 300; ++i) pthread_create(threads + i, 0, nap, (void*)i), usleep(i < 280 ? 0 : 5000);
+  for (long i = 0; i < 300; ++i) { void* result; pthread_join(threads[i], &result); sum += (long)result; }
+  printf("%ld\\n", sum);
+}
+"""
+
+
 class Manners(RecordCase):
     def assert_same_as_alone(self, program, before=()):
         alone = self.run_plainly([*before, *program])
@@ -67,6 +83,15 @@ class Manners(RecordCase):
                                             "int main() { static long c[8]; pthread_cond_signal(c); }")
         self.run_plainly(["sh", "-c", "cc -shared -fPIC other.c -o other.so && cc main.c ./other.so"])
         self.assertEqual(self.assert_same_as_alone(["./a.out"]).stdout, "seen\n")
+
+    def test_threads_with_and_without_thread_sanitizer(self):
+        (self.folder / "main.c").write_text(STARTS_THREADS)
+        for flag in ("-O1", "-fsanitize=thread"):
+            self.run_plainly(["cc", "-pthread", flag, "main.c"])
+            program = ["setarch", "--addr-no-randomize", "./a.out"]
+            if self.run_plainly(program).returncode != 0:
+                self.skipTest("ThreadSanitizer does not run here")
+            self.assertEqual(self.assert_same_as_alone(program).stdout, "44850\n")
 
     def test_death_by_signal(self):
         for name in ("TERM", "KILL", "SEGV", "PIPE"):
