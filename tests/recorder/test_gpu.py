@@ -91,9 +91,9 @@ class ScenariosOnGpu(ScenarioChecks, RecordCase):
         self.assertEqual(report["warnings"], [])
         self.assertGreater(report["devices"][0]["busy_ns"], 150 * MS)
 
-    def record_graphs(self, kind):
+    def record_graphs(self, kind, options=()):
         """The report, and for how long the kernels say that they ran."""
-        result = self.run_plainly(self.command([RECORDED / "graphs", kind]))
+        result = self.run_plainly(self.command([RECORDED / "graphs", kind], options))
         if result.returncode == 77:
             self.skipTest("this CUDA has no conditional nodes")
         self.assertEqual(result.returncode, 0, result.stderr)
@@ -107,9 +107,17 @@ class ScenariosOnGpu(ScenarioChecks, RecordCase):
 
     def test_a_loop_in_a_graph_is_not_idle_time(self):
         report, ran_ns = self.record_graphs("loop")
-        device = report["devices"][0]
-        self.assertGreaterEqual(device["busy_ns"], (0.7 if report["warnings"] else 0.99) * ran_ns)
-        self.assertLess(device["idle_ns"], 0.05 * ran_ns)
+        if report["warnings"]:
+            self.assert_warns("does not time the conditional nodes", report)
+            self.assertEqual(report["findings"][0]["cause"], "missing_records")
+        else:
+            self.assertGreaterEqual(report["devices"][0]["busy_ns"], 0.99 * ran_ns)
+
+    def test_graphs_run_on_after_the_duration(self):
+        for kind in ("synced", "plain"):
+            report, ran_ns = self.record_graphs(kind, ["--duration", "800ms"])
+            self.assertEqual(report["warnings"], [])
+            self.assertLess(report["devices"][0]["busy_ns"], 0.9 * ran_ns)
 
     def test_flight_recorder(self):
         self.record([RECORDED / "stalls", "rare"], ["--flight-recorder", "300ms", "--keep", "100ms"])

@@ -1,6 +1,6 @@
-// usage: graphs plain|large|loop
+// usage: graphs plain|large|loop|synced
 // Keeps the GPU busy with graphs for about a second, with the next always queued, and prints for how long they ran.
-// `loop` begins with plain graphs, and goes on to one with a conditional node.
+// `loop` also runs one with a conditional node; `synced` waits for each.
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -75,8 +75,11 @@ cudaGraphExec_t made_ready(cudaGraph_t graph) {
   return ready;
 }
 
-void queue(cudaGraphExec_t graph, cudaStream_t stream) {
-  for (int i = 0; i < kLaunches; ++i) check(cudaGraphLaunch(graph, stream));
+void launch(cudaGraphExec_t graph, cudaStream_t stream, bool synced = false) {
+  for (int i = 0; i < kLaunches; ++i) {
+    check(cudaGraphLaunch(graph, stream));
+    if (synced) check(cudaStreamSynchronize(stream));
+  }
 }
 
 int main(int argc, char** argv) {
@@ -84,9 +87,9 @@ int main(int argc, char** argv) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   cudaGraphExec_t chain = made_ready(chain_of(kind == "large" ? 5000 : 20, stream));
-  queue(chain, stream);
-  if (kind == "loop") queue(made_ready(loop(stream)), stream);
-  queue(chain, stream);
+  launch(chain, stream, kind == "synced");
+  if (kind == "loop") launch(made_ready(loop(stream)), stream);
+  launch(chain, stream, kind == "synced");
   check(cudaStreamSynchronize(stream));
   uint64_t total = 0;
   check(cudaMemcpyFromSymbol(&total, busy_ns, sizeof total));

@@ -93,8 +93,14 @@ def with_rival():
 
 
 def with_profiler():
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        embedding.mul_(1)
+    graph.replay()
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+        graph.replay()
         train(ready(5))
+    graph.replay()
     print("kernels seen by PyTorch:", sum(event.device_type.name == "CUDA" for event in profile.events()))
 
 
