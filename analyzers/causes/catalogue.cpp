@@ -29,7 +29,8 @@ constexpr Entry kCatalogue[] = {
       "A garbage collector, or any other stop-the-world pause, held the program's threads. A thread inside a CUDA call "
       "runs on, and is held as it returns.",
       "The trace states the collection; or a language runtime parked the thread while its collector ran; or several "
-      "threads stop together and resume as the one thread that kept running finishes.",
+      "threads stop together and resume as the one thread that kept running, and made no CUDA call, finishes. That "
+      "last sign is not used where the trace states Python's collections.",
       "A stop signal also halts the driver's own threads (process_stopped). Workers waiting at a barrier for one "
       "thread's serial section look the same as a collection. nsys does not record Python's collections: with a "
       "stripped interpreter they show as host_compute.",
@@ -78,7 +79,8 @@ constexpr Entry kCatalogue[] = {
     {Cause::kPreempted,
      {"preempted", "Preempted by another task",
       "The thread was ready to run, but the scheduler gave its CPU to another task.",
-      "The thread leaves the CPU outside any blocking call, and another thread takes that very CPU.",
+      "The thread leaves the CPU outside any blocking call, and another thread takes that very CPU; or, where the "
+      "trace has no scheduling, a sched_yield takes a millisecond or more.",
       "A cgroup quota (cpu_throttled) looks the same, except that nobody takes the CPU. A blocking call that the "
       "profiler does not trace also shows as time off the CPU.",
       "Give the launching thread a core of its own (taskset, sched_setaffinity), or lower the other task's priority; "
