@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
+#include <set>
 
 namespace gapscope::recording {
 namespace {
@@ -10,9 +12,55 @@ constexpr Ns kLongestPauseInGraph = 60 * kSecond;  // correlation ids come round
 
 bool may_be_node(const GpuWork& work) { return work.kind == WorkKind::kGraph && work.launch != 0; }
 
+struct NodesOfProcess {
+  std::vector<GpuWork*> untied;
+  std::set<uint32_t> launches;
+};
+
+// Latest first.
+std::vector<CudaCall> graph_launches_besides(const std::set<uint32_t>& known, const Trace& trace, int64_t pid) {
+  std::vector<CudaCall> calls;
+  for (const Thread& thread : trace.threads) {
+    if (thread.pid != pid) continue;
+    std::ranges::copy_if(thread.cuda_calls, std::back_inserter(calls), [&](const CudaCall& call) {
+      return trace.strings[call.name].ends_with("GraphLaunch") && !known.contains(call.correlation);
+    });
+  }
+  std::ranges::sort(calls, std::greater(), &CudaCall::start);
+  return calls;
+}
+
+// The nodes inside a conditional node name no launch, so a graph of nothing else would seem to be lost. Its launch gets
+// one such node that ran after it: the first, if the GPU was waiting for that launch.
+void tie_conditional_nodes(Trace& trace) {
+  std::map<int64_t, NodesOfProcess> processes;
+  for (Device& device : trace.devices) {
+    for (GpuWork& work : device.work) {
+      if (work.kind != WorkKind::kGraph) continue;
+      NodesOfProcess& nodes = processes[trace[work.stream].pid];
+      nodes.launches.insert(work.launch);
+      if (work.launch == 0) nodes.untied.push_back(&work);
+    }
+  }
+  for (auto& [pid, nodes] : processes) {
+    if (nodes.untied.empty()) continue;
+    std::ranges::sort(nodes.untied, {}, &GpuWork::start);
+    std::vector<CudaCall> coming = graph_launches_besides(nodes.launches, trace, pid);
+    std::vector<uint32_t> begun;
+    for (GpuWork* node : nodes.untied) {
+      for (; !coming.empty() && coming.back().start <= node->start; coming.pop_back())
+        begun.push_back(coming.back().correlation);
+      if (begun.empty()) continue;
+      node->launch = begun.back();
+      begun.pop_back();
+    }
+  }
+}
+
 }  // namespace
 
 void join_graph_nodes(Trace& trace) {
+  tie_conditional_nodes(trace);
   const auto launch_of = [&](const GpuWork& node) { return std::pair(trace[node.stream].pid, node.launch); };
   for (Device& device : trace.devices) {
     std::vector<GpuWork> nodes;

@@ -119,6 +119,23 @@ TEST_CASE("the nodes of one graph launch are one piece of work") {
         Stretches{{1, 5}, {10, 11}, {20, 21}, {30, 31}, {32, 33}, {9'000'000, 9'000'001}});
 }
 
+TEST_CASE("a graph of conditional nodes, which name no launch, is not lost") {
+  MadeUp recording;
+  recording.add(rec::Gpu{{1}}, rec::Text{{}, 1, "cudaGraphLaunch_v10000"}, rec::Watch{{1}, rec::Watch::What::kGpuDone});
+  const auto launch = [&](uint32_t time) { recording.add(rec::ApiCall{on_thread(1, time, time + 1), 1, {time}}); };
+  const auto node = [&](uint32_t time, uint32_t correlation = 0) {
+    recording.add(rec::Work{on_thread(0, time, time + 2), rec::Work::Type::kGraph, 0, 7, {correlation}});
+  };
+  launch(10), launch(11), node(12), node(15), node(18);  // queued
+  launch(50), node(52), node(55);                        // after a stall
+  launch(70), node(72, 70), node(75);                    // with an ordinary node first
+  const Trace trace = recording.finish();
+  CHECK(pauses(trace.processes.at(0), PauseKind::kLostRecords).empty());
+  CHECK_FALSE(warns(trace, "GPU work is missing"));
+  CHECK(stretches(trace.devices.at(0).work, &GpuWork::launcher, ThreadId::kNone) ==
+        Stretches{{18, 20}, {55, 57}, {75, 77}});
+}
+
 TEST_CASE("a launch without work is a loss, unless it failed or was captured") {
   MadeUp recording;
   recording.add(rec::Gpu{{1}}, rec::Text{{}, 1, "cudaLaunchKernel_v7000"}, rec::Text{{}, 2, "cudaStreamBeginCapture"},
