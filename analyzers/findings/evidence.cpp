@@ -110,7 +110,7 @@ std::string range_sentence(const Trace& trace, const Tally& tally) {
   }
   const auto [name, time] = heaviest(ranges);
   if (name == StringId::kEmpty || time * 2 < total) return "";
-  return fmt::format("Most of this time is inside the range '{}'.", shortened(trace[name], 80));
+  return "Most of this time is " + inside_range_text(trace[name]);
 }
 
 std::string routine_sentence(const Trace& trace, const Tally& tally) {
@@ -204,6 +204,10 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
 }
 
 }  // namespace
+
+std::string inside_range_text(std::string_view name) {
+  return fmt::format("inside the range '{}'.", shortened(name, 80));
+}
 
 std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally, const Finding& finding) {
   const std::string link = link_sentence(index.trace, tally);

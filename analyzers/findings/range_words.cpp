@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analyzers/blame/timeline.h"
+#include "analyzers/findings/evidence.h"
 #include "analyzers/findings/own_words.h"
 #include "analyzers/report/phrases.h"
 #include "collectors/support/statistics.h"
@@ -143,7 +144,9 @@ void add_what_ranges_say(const IndexedTrace& index, const Tally& tally, Finding&
   }
   finding.chain.back() = culprit;
   if (culprit.call.empty() && culprit.function.empty() && where.annotation != StringId::kEmpty) {
-    finding.evidence.front() += fmt::format(" It is inside the range '{}'.", trace[where.annotation]);
+    const std::string inside = inside_range_text(trace[where.annotation]);
+    const auto says_so = [&](const std::string& sentence) { return sentence.ends_with(inside); };
+    if (std::ranges::none_of(finding.evidence, says_so)) finding.evidence.front() += " It is " + inside;
   }
 
   if (tally.main_basis() == Basis::kRange) word_range_evidence(tally.cause, finding);

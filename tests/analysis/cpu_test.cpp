@@ -39,6 +39,19 @@ TEST_CASE("preempted: a spinning wait that leaves the CPU was made to, even with
   CHECK(finding.confidence == "medium");
 }
 
+TEST_CASE("host_compute: the range around it is named once") {
+  Stage stage;
+  stage.loop_with([&] {
+    const Interval when{stage.main.now, stage.main.now + kStall};
+    stage.main.thread().ranges.push_back({when, stage.builder.intern("tokenise"), RangeKind::kAnnotation});
+    stage.main.computes(kStall, {});
+  });
+  std::string why;
+  for (const std::string& sentence : top_finding(stage).evidence) why += sentence;
+  REQUIRE_THAT(why, Catch::Contains("inside the range 'tokenise'"));
+  CHECK(why.find("tokenise") == why.rfind("tokenise"));
+}
+
 TEST_CASE("cpu_throttled: stated throttling counts only where the thread wanted to run") {
   const bool sleeps = GENERATE(false, true);
   Stage stage;

@@ -212,6 +212,18 @@ TEST_CASE("input_wait: a wait for another process keeps its own cause") {
   CHECK(finding.culprit->function == "decode");
 }
 
+TEST_CASE("input_wait: only a wait in Python's own code may be a DataLoader's") {
+  const auto fix_for = [](const std::string& call, const Stage::Stack& stack) {
+    Stage stage;
+    stage.main.thread().name = stage.builder.intern("python3");
+    stage.loop_with([&] { stage.main.blocked_in(call, kStall, stack, "pipe:[7]"); });
+    return top_finding(stage).fix;
+  };
+  CHECK_THAT(fix_for("read", {}), Catch::Contains("DataLoader"));
+  CHECK_THAT(fix_for("read", {"run_compiler()"}), !Catch::Contains("DataLoader"));
+  CHECK_THAT(fix_for("waitpid", {}), Catch::Contains("child process"));
+}
+
 TEST_CASE("input_wait: a read is known by its path, or else by how it sleeps") {
   const auto cause_of = [](bool blocks, const std::string& path) {
     Stage stage;
