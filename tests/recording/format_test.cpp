@@ -42,6 +42,19 @@ TEST_CASE("the sample of format 1 reads as it always did") {
   CHECK(trace[trace[wait->waker].name] == "writer");
 }
 
+// Recorded on an H100 with the CUPTI of CUDA 12.8, and stripped of folder names.
+TEST_CASE("the sample with graphs timed by node, and new threads, reads as it always did") {
+  const Trace trace = load_bytes(read_file(GAPSCOPE_SOURCE_DIR "/tests/data/recordings/graph-loop-v1.gapscope"));
+  CHECK(trace.warnings.empty());
+  CHECK(trace.devices.at(0).work.size() == 100 + 1000 + 1);  // whole graphs, nodes in a loop, and a copy
+  const auto handler =
+      std::ranges::find(trace.threads, "cuda-EvtHandlr", [&](const Thread& t) { return trace[t.name]; });
+  REQUIRE(handler != trace.threads.end());
+  const ThreadId creator = handler->birth ? handler->birth->creator : ThreadId::kNone;
+  REQUIRE(creator != ThreadId::kNone);
+  CHECK(trace[trace[creator].name] == "graphs");
+}
+
 TEST_CASE("a recording cut at any byte gives its whole blocks, or a one-line refusal") {
   MadeUp recording;
   const size_t first_block = recording.add(rec::Annotation{on_thread(1, 0, 1), "first"}).bytes().size();
