@@ -42,6 +42,7 @@ void* begin_thread(void* place) {
     cradle.taken = false;
     write_birth(birth);
   }
+  watch_for_thread_end();
   return routine(argument);
 }
 

@@ -64,7 +64,7 @@ void write_thread_name() {
 void end_thread(void* /*unused*/) {
   const auto self = static_cast<Word>(pthread_self());
   Wakers::wake(self);  // for pthread_join
-  if (journal.writing) return;
+  if (journal.writing || !journal.announced) return;
   journal.writing = true;
   if (recording()) write_thread_name();
   journal.pen.put_down(*channel);
@@ -98,6 +98,8 @@ uint32_t own_tid() {
   return journal.tid;
 }
 
+void watch_for_thread_end() { pthread_setspecific(thread_end_key, &journal); }
+
 bool worth_a_record(Call& call) {
   const int64_t length = call.end - call.start;
   if (length >= (call.waker != 0 ? kSlowWait : kSlowCall)) {
@@ -126,7 +128,7 @@ void write_call(const Call& call, Subject subject) {
   const int saved = errno;
   if (!journal.announced) {
     journal.announced = true;
-    pthread_setspecific(thread_end_key, &journal);
+    watch_for_thread_end();
     write_thread_name();
   }
   char path[kLongestPath];

@@ -14,6 +14,9 @@ inline bool recording() { return channel != nullptr && channel->recording.load(s
 
 uint32_t own_tid();
 
+// So that a thread which joins this one learns who ended its wait.
+void watch_for_thread_end();
+
 struct Call {
   const char* name;
   int64_t start;

@@ -174,6 +174,7 @@ int main(int argc, char** argv) {
       {"semaphore", wait_on_semaphore},
       {"futex", wait_on_futex},
       {"spawn", [] { write_rows(folder + "/rows.txt"), std::thread(feed, 5).join(); }},
+      {"join", [] { std::thread(keep_busy, kStall).join(); }},
       {"pipe", read_slow_pipe},
       {"sleep", [] { std::this_thread::sleep_for(kStall); }},
       {"compute", [] { keep_busy(kStall); }},
