@@ -41,7 +41,8 @@ std::optional<Ns> CommandOptions::duration(const std::string& name) const {
   const auto text = get<std::string>(name);
   if (!text) return std::nullopt;
   const auto value = parse_duration(*text);
-  if (!value) fail(fmt::format("--{} takes a time with its unit, such as 1.5s, 200ms or 50us, not '{}'", name, *text));
+  if (!value)
+    fail(fmt::format("--{} takes a time with its unit, such as 2min, 1.5s, 200ms or 50us, not '{}'", name, *text));
   return value;
 }
 

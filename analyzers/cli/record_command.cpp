@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <charconv>
 #include <cstring>
@@ -65,7 +66,7 @@ std::optional<uint64_t> max_size(const CommandOptions& options) {
     const double bytes = number * scale;
     if (strcasecmp(unit, name) == 0 && bytes >= kSmallestMaxSize && bytes < 1e18) return static_cast<uint64_t>(bytes);
   }
-  options.fail(fmt::format("--max-size takes a size of 100kB or more with its unit, such as 200MB, not '{}'", *text));
+  options.fail(fmt::format("--max-size takes a size of 100kB or more in kB, MB or GB, such as 200MB, not '{}'", *text));
 }
 
 std::optional<Ns> time_within(const CommandOptions& options, const std::string& name, Ns least, Ns most) {
@@ -99,10 +100,12 @@ supervisor::Settings record_settings(const CommandOptions& options) {
   if (options.operands().empty()) options.fail("name the program to record, after --");
   const std::string& program = options.operands().front();
   if (program.find('/') == std::string::npos ? !find_on_path(program) : !fs::is_regular_file(program)) {
-    throw FileError(program, "no such program");
+    throw FileError(
+        program, fs::is_regular_file(program) ? "no such program on PATH; put ./ before its name" : "no such program");
   }
   if (program.find('/') != std::string::npos && access(program.c_str(), X_OK) != 0)
     throw FileError(program, "is not executable");
+  if (options.get<std::string>("output") == "-") options.fail("-o needs a file: standard output is the program's");
   supervisor::Settings settings{
       .command = options.operands(),
       .output = supervisor::output_path(options.get<std::string>("output"), program, supervisor::job_rank()),
@@ -144,23 +147,28 @@ supervisor::Descriptor create_recording(const supervisor::Settings& settings, bo
     std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head));
     if (!is_recording(head)) throw FileError(file, "exists and is not a recording; name another output file");
   }
-  supervisor::Descriptor created(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (created) return created;
+  supervisor::Descriptor created(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  if (created && !fs::is_regular_file(file, error)) return created;
+  // Some cluster file systems have no locks, and fail in another way.
+  if (created && flock(created.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw FileError(file, "is being written by another gapscope record; name another output file");
+  if (created && ftruncate(created.get(), 0) == 0) return created;
   const bool disk_full = errno == ENOSPC || errno == EDQUOT;
   const std::string why = std::string("cannot be written: ") + std::strerror(errno);
   if (!disk_full) throw FileError(file, why);
   settings.tell(fmt::format("Recording is not possible: {} {}. The program is not affected.", file.string(), why));
-  return created;
+  return supervisor::Descriptor();
 }
 
 // Nothing that goes wrong here may change the exit status.
-void wrap_up(const supervisor::Settings& settings, bool analyze) {
+void wrap_up(const supervisor::Settings& settings, bool analyze, bool in_folder) {
   const std::string file = settings.output.string();
   try {
     if (!fs::is_regular_file(file) || fs::is_empty(file)) return;
     append_symbols(file, settings.max_bytes.value_or(UINT64_MAX));
     const std::string wrote = fmt::format("Wrote {} ({}).", file, bytes_text(static_cast<double>(fs::file_size(file))));
-    settings.tell(analyze ? wrote : wrote + " Next: gapscope analyze " + shell_quoted(file));
+    const std::string next = in_folder && supervisor::job_rank() ? settings.output.parent_path().string() : file;
+    settings.tell(analyze ? wrote : wrote + " Next: gapscope analyze " + shell_quoted(next));
     if (analyze) run_analyze({"--", file});
   } catch (const std::exception& error) {
     settings.tell(error.what());
@@ -178,7 +186,7 @@ int run_record(const Arguments& arguments) {
   const int status = supervisor::run_recorded(settings, create_recording(settings, in_folder));
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  wrap_up(settings, options.has("analyze"));
+  wrap_up(settings, options.has("analyze"), in_folder);
   return supervisor::end_like(status);
 }
 

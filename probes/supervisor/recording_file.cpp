@@ -3,6 +3,11 @@
 #include <cerrno>
 
 namespace gapscope::supervisor {
+namespace {
+
+constexpr uint64_t kRoomForEnding = 200;
+
+}  // namespace
 
 RecordingFile::RecordingFile(Descriptor file, std::optional<uint64_t> max_bytes)
     : file_(std::move(file)), max_bytes_(max_bytes.value_or(UINT64_MAX)) {
@@ -10,13 +15,22 @@ RecordingFile::RecordingFile(Descriptor file, std::optional<uint64_t> max_bytes)
 }
 
 void RecordingFile::flush() {
-  if (!block_.empty()) append(block_.pack());
+  if (block_.empty()) return;
+  const std::string packed = block_.pack();
+  full_ = full_ || packed.size() + kRoomForEnding > max_bytes_ - size_;
+  if (!full_) append(packed);
+}
+
+void RecordingFile::finish(int64_t time) {
+  flush();
+  if (full_) block_.add(rec::Note{{}, kEndedEarly});
+  block_.add(rec::Finish{{0, 0, time, time}});
+  append(block_.pack());
 }
 
 bool RecordingFile::nearly_full() const { return size_ >= max_bytes_ - max_bytes_ / 5; }
 
 void RecordingFile::append(std::string_view bytes) {
-  if (failure_.empty() && bytes.size() > max_bytes_ - size_) failure_ = "it has reached --max-size";
   for (std::string_view rest = bytes; failure_.empty() && !rest.empty();) {
     const ssize_t written = write(file_.get(), rest.data(), rest.size());
     if (written > 0) {

@@ -8,7 +8,9 @@
 
 namespace gapscope::supervisor {
 
-// Appends whole blocks to the recording, and stops at the first that the disk refuses.
+constexpr std::string_view kEndedEarly = "Recording ended early, near --max-size.";
+
+// Appends whole blocks to the recording, and stops at the first that does not fit, or that the disk refuses.
 class RecordingFile {
  public:
   RecordingFile(Descriptor file, std::optional<uint64_t> max_bytes);
@@ -20,6 +22,9 @@ class RecordingFile {
   }
 
   void flush();
+  void finish(int64_t time);
+
+  bool full() const { return full_; }
 
   // Whether the room that is left should go to totals and to the ending.
   bool nearly_full() const;
@@ -33,6 +38,7 @@ class RecordingFile {
   Descriptor file_;
   uint64_t max_bytes_;
   uint64_t size_ = 0;
+  bool full_ = false;
   rec::Block block_;
   std::string failure_;
 };

@@ -68,8 +68,8 @@ class Writer {
       reader_.reclaim();
       spaces_.forget_ended();
     }
-    if (!flight_ && file_.nearly_full()) {
-      take(rec::Note{{}, "Recording ended early, near --max-size."});
+    if (file_.full() || (!flight_ && file_.nearly_full())) {
+      take(rec::Note{{}, kEndedEarly});
       return false;
     }
     return file_.failure().empty();
@@ -82,8 +82,7 @@ class Writer {
           {}, "Calls to libc are not recorded: the program did not start, is linked statically, or is set-uid."});
     }
     if (flight_) flight_->finish();
-    file_.add(rec::Finish{{0, 0, time, time}});
-    file_.flush();
+    file_.finish(time);
     if (file_.failure().empty()) return;
     settings_.tell(fmt::format("Recording has stopped, because {} takes no more: {}. The program is not affected.",
                                settings_.output.string(), file_.failure()));

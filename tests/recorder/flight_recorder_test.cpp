@@ -69,6 +69,19 @@ Ns accounted_for(const Device& device) {
   return busy;
 }
 
+TEST_CASE("a block that would pass the size limit leaves room for the ending") {
+  const testing::Scratch scratch;
+  const std::string path = scratch.path("small");
+  RecordingFile file(Descriptor(creat(path.c_str(), 0600)), 10'000);
+  file.add(rec::Session{{0, 0, kTakeOff, kTakeOff}});
+  file.flush();
+  for (uint64_t i = 0; i < 5000; ++i)
+    file.add(rec::Work{{1, 0, kTakeOff, kTakeOff}, {}, 0, 7, {}, 0, i * 0x9e3779b97f4a7c15});
+  file.finish(kTakeOff);
+  CHECK(std::filesystem::file_size(path) <= 10'000);
+  CHECK(load_recording(path, {}).warnings == std::vector{std::string(kEndedEarly)});
+}
+
 TEST_CASE("an hour's flight keeps the second on each side of its one stall") {
   Flight flight;
   flight.run(1800 * kSecond);

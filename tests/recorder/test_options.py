@@ -13,6 +13,8 @@ class Usage(RecordCase):
         refusals = {
             "name the program": [],
             "no such program": ["--", "no-such-program"],
+            "put ./ before": ["--", "thesis.tex"],
+            "needs a file": ["-o", "-", "--", "touch", "ran"],
             "is not executable": ["--", "./thesis.tex"],
             "is not a recording": ["-o", "thesis.tex", "--", "touch", "ran"],
             "cannot be written": ["-o", "no/such/folder/run", "--", "touch", "ran"],
@@ -42,8 +44,17 @@ class Usage(RecordCase):
             self.run_plainly([GAPSCOPE, "record", "--", "true"])
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["true-2.gapscope", "true.gapscope"])
 
+    def test_a_file_that_is_being_written_is_refused(self):
+        first = self.start(["sh", "-c", "echo started; read line"])
+        first.stdout.readline()
+        self.assertIn("being written", self.record(["true"], status=2).stderr)
+        first.communicate("\n")
+        self.assertNotIn("damaged", " ".join(self.report()["warnings"]))
+        self.record(["true"])
+
     def test_each_rank_writes_its_own(self):
-        self.run_plainly([GAPSCOPE, "record", "-o", "job/", "--", "true"], RANK="0", SLURM_PROCID="9")
+        first = self.run_plainly([GAPSCOPE, "record", "-o", "job/", "--", "true"], RANK="0", SLURM_PROCID="9")
+        self.assertIn("Next: gapscope analyze job\n", first.stderr)
         self.run_plainly([GAPSCOPE, "record", "-o", "job/", "--", "true"], OMPI_COMM_WORLD_RANK="1")
         self.run_plainly([GAPSCOPE, "record", "-o", "job/a.gs", "--", "true"], SLURM_PROCID="2", SLURM_STEP_ID="0")
         self.run_plainly([GAPSCOPE, "record", "-o", "job/batch.gs", "--", "true"], SLURM_PROCID="0")
@@ -58,7 +69,7 @@ class Usage(RecordCase):
         chatty = "import os, time\nwhile os.path.getsize('run.gapscope') < 80_000: time.sleep(6e-5)\ntime.sleep(0.3)"
         self.assertIn("--max-size", self.record([sys.executable, "-c", chatty], ["--max-size", "100kB"]).stderr)
         self.assertLessEqual(self.file.stat().st_size, 100_000)
-        self.assertNotIn("damaged", " ".join(self.report()["warnings"]))
+        self.assertNotRegex(" ".join(self.report()["warnings"]), "damaged|no ending")
 
 
 @needs_stand_in
