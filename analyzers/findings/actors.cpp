@@ -83,6 +83,18 @@ std::optional<Actor> culprit_of(const IndexedTrace& index, const Tally& tally) {
   return actor;
 }
 
+bool awaits_child(const IndexedTrace& index, const Tally& tally) {
+  const auto reaps = [&](const OsCall& call) { return index.names[call] == Syscall::kChildWait; };
+  Ns balance = 0;
+  for (const auto& example : tally.examples) {
+    if (example.cause != Cause::kInputWait || example.chain.hops().empty()) return false;
+    const Thread& waiter = index.trace[example.chain.hops().front().thread];
+    const bool reaped = std::ranges::any_of(overlapping(waiter.os_calls, {example.end - 1, example.end + kMs}), reaps);
+    balance += reaped ? example.length() : -example.length();
+  }
+  return balance > 0;
+}
+
 const Tally::Example& typical_example(const Tally& tally) {
   const std::pair wanted{tally.main_thread(), tally.main_call()};
   // The most common length of chain, since one odd gap may have gone another way.

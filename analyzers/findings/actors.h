@@ -16,6 +16,9 @@ std::vector<Actor> chain_of(const IndexedTrace& index, const Slice& slice);
 // The thread, call, function and file with the largest share of the time.
 std::optional<Actor> culprit_of(const IndexedTrace& index, const Tally& tally);
 
+// Whether an input_wait is mostly for a child process to end, or for the output of one that then ends.
+bool awaits_child(const IndexedTrace& index, const Tally& tally);
+
 // The longest slice that ends in the finding's main thread and call.
 const Tally::Example& typical_example(const Tally& tally);
 

@@ -52,8 +52,10 @@ std::string collector_fix(Language language) {
   return "Make the stop-the-world work shorter, or let the launching thread run through it.";
 }
 
+bool strikes_every_step(const Finding& finding) { return finding.cadence && finding.cadence->every_steps == 1; }
+
 // For a culprit that holds up the launching thread from another thread.
-std::optional<std::string> holder_fix(const Finding& finding, Cause cause) {
+std::optional<std::string> holder_fix(const Trace& trace, const Finding& finding, Cause cause) {
   const bool takes_on_activity =
       cause == Cause::kFileIo || cause == Cause::kHostCompute || cause == Cause::kSleep || cause == Cause::kPageFaults;
   if (!takes_on_activity || finding.chain.size() < 2) return std::nullopt;
@@ -71,12 +73,20 @@ std::optional<std::string> holder_fix(const Finding& finding, Cause cause) {
         "If {} paces the input, the GPU has nothing to do and all is well. Otherwise take the sleep out of its path.",
         thread_text(culprit));
   }
+  if (strikes_every_step(finding)) {
+    return fmt::format(
+        "{} waits for {} in every step. Make {} faster, share it among more threads, or start it a step ahead.",
+        thread_text(waiter), thread_text(culprit), what);
+  }
+  // Python's locks and its queues are both semaphores.
+  if (classify_syscall(waiter.call) == Syscall::kSemaphore && language_of(trace, waiter.pid) == Language::kPython) {
+    return fmt::format("If {} holds a lock, release it before {}. If it fills a queue, make that deeper.",
+                       thread_text(culprit), what);
+  }
   return fmt::format(
       "{} waits for {}. Move {} to a thread that nobody waits for, or put a deeper queue between the two.",
       thread_text(waiter), thread_text(culprit), what);
 }
-
-bool strikes_every_step(const Finding& finding) { return finding.cadence && finding.cadence->every_steps == 1; }
 
 bool sleeps_in_sync(const Trace& trace, const Tally& tally) {
   const auto sleeps = [&](const Tally::Example& example) {
@@ -126,7 +136,7 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
     return "So few and so slow, these calls look like a context or a library being set up on first use. Run one "
            "step as a warm-up before the part that you time, or leave it out with --from.";
   }
-  if (auto fix = holder_fix(finding, tally.cause)) return fix;
+  if (auto fix = holder_fix(trace, finding, tally.cause)) return fix;
   const Actor& culprit = *finding.culprit;
   const std::string general(topic_of(tally.cause).fix);
   const auto python = [&] { return language_of(trace, finding.chain.front().pid) == Language::kPython; };
@@ -140,8 +150,8 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
       return "This may be Python's collector, which the trace cannot show: try gc.freeze() after set-up. If not, queue "
              "the next GPU work before this code runs, or make it faster.";
     case Cause::kInputWait:
-      if (classify_syscall(finding.chain.front().call) == Syscall::kChildWait)
-        return "This is a wait for a child process. Start it earlier, or let another thread wait for it.";
+      if (finding.title == kChildWaitTitle)
+        return "Start the child process earlier, or let another thread wait for it.";
       if (!python() || !finding.chain.front().function.empty()) break;  // a DataLoader waits in the interpreter
       return "If this is a DataLoader, raise num_workers and prefetch_factor, or make each sample cheaper to load. If "
              "data arrives at its own pace, nothing is wrong.";

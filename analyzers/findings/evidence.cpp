@@ -135,7 +135,9 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
     case Basis::kLogged:
     case Basis::kCorrelated: return event_sentence(index, tally);
     case Basis::kStated:
-      return fmt::format("The trace records this pause itself, and it covers {} during the gaps.", first);
+      // Page faults hold only the thread that makes them.
+      return fmt::format("The trace records this pause itself, and it covers {} during the gaps.",
+                         tally.cause == Cause::kPageFaults ? thread : first);
     case Basis::kSamples:
     case Basis::kFewSamples: return samples_sentence(index, tally, thread);
     case Basis::kOnCpu: return thread + " is on the CPU during the gaps, in no traced call; no samples show where.";

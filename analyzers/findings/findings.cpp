@@ -7,6 +7,7 @@
 #include "analyzers/findings/evidence.h"
 #include "analyzers/findings/own_words.h"
 #include "analyzers/findings/rhythm.h"
+#include "analyzers/report/phrases.h"
 #include "analyzers/words/quantities.h"
 #include "collectors/support/statistics.h"
 
@@ -45,7 +46,11 @@ Rhythm rhythm_of(const Trace& trace, const Tally& tally, uint32_t index, const D
     const Gap& gap = device.gaps[share.gap];
     occurrences.push_back({gap, share.lost, steps.begun_by(launch_time(trace, device.device->work[gap.next]))});
   }
-  Rhythm rhythm = find_rhythm(occurrences, steps.typical_ns);
+  // A flight recorder does not count the steps between its windows.
+  const bool steps_known = occurrences.empty() ||
+                           overlapping(device.device->summaries, hull(occurrences.front(), occurrences.back())).empty();
+  Rhythm rhythm =
+      find_rhythm(occurrences, steps_known ? steps.typical_ns : 0, typical_example(tally).chain.hops().size() > 1);
   if (tally.tick) {
     if (!rhythm.cadence) rhythm.cadence = Cadence{.driver = "unclear"};
     rhythm.cadence->tick_ns = tally.tick;
@@ -53,7 +58,8 @@ Rhythm rhythm_of(const Trace& trace, const Tally& tally, uint32_t index, const D
   return rhythm;
 }
 
-std::string title_of(const Tally& tally, const Finding& finding) {
+std::string title_of(const IndexedTrace& index, const Tally& tally, const Finding& finding) {
+  if (awaits_child(index, tally)) return kChildWaitTitle;
   const bool could_be_anywhere = tally.cause == Cause::kFileIo || tally.cause == Cause::kSleep ||
                                  tally.cause == Cause::kHostCompute || tally.cause == Cause::kCudaAlloc ||
                                  tally.cause == Cause::kDriverCall;
@@ -113,7 +119,7 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
   finding.chain = chain_of(index, typical_example(tally));
   if (finding.culprit && finding.chain.empty()) finding.chain.emplace_back();
   if (finding.culprit) finding.chain.back() = *finding.culprit;
-  finding.title = title_of(tally, finding);
+  finding.title = title_of(index, tally, finding);
   finding.stalls = rhythm.sizes;
   finding.cadence = rhythm.cadence;
   finding.evidence = evidence_for(index, tally, finding);

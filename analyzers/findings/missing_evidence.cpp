@@ -63,6 +63,11 @@ void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, Wi
       (tally.cause == Cause::kFileIo && finding.culprit && finding.culprit->path.empty())) {
     wishes.add_absent({Evidence::kFilePaths});
   }
+  const bool nameless = tally.cause == Cause::kHostCompute && basis == Basis::kSamples && finding.culprit &&
+                        finding.culprit->function.empty();
+  if (nameless && trace.states_reasons && language_of(trace, finding.culprit->pid) == Language::kNative) {
+    wishes.add("the callers in its CPU samples", "c++ -g -fno-omit-frame-pointer YOUR_SOURCES");
+  }
   if (finding.confidence == "high" || is_routine(tally.cause)) return;
   if (basis == Basis::kLateStart)
     return wishes.add("the GPU's context switches", "nsys profile --gpuctxsw=true YOUR_PROGRAM");

@@ -106,6 +106,13 @@ bool only_jitters(const std::vector<int64_t>& counts) {
   return drift == 0 && highest - lowest <= 1;
 }
 
+// A thread that sleeps for a fixed time after each stall lets the same number of steps pass, if the steps are even.
+bool fits_restarted_timer(const std::vector<Burst>& stalls, Ns step_ns) {
+  std::vector<Ns> pauses;
+  for (size_t i = 1; i < stalls.size(); ++i) pauses.push_back(stalls[i].start - stalls[i - 1].end);
+  return static_cast<bool>(find_beat(pauses, std::max(1.2 * step_ns, 0.03 * median(pauses))));
+}
+
 std::optional<Cadence> cadence_of(const std::vector<Burst>& stalls, Ns step_ns) {
   if (stalls.size() < 3) return std::nullopt;
   std::vector<int64_t> times;
@@ -165,9 +172,11 @@ StallSizes sizes_of(std::vector<Ns>& losses) {
   return {std::ssize(losses), std::ssize(losses), typical, rare, worst};
 }
 
-Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns) {
+Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns, bool from_other_thread) {
   auto stalls = as_bursts(occurrences);
   auto cadence = cadence_of(stalls, step_ns);
+  const bool counts = cadence && cadence->driver == "count" && cadence->every_steps != 1;
+  if (counts && from_other_thread && fits_restarted_timer(stalls, step_ns)) cadence->driver = "unclear";
   // Without a rhythm there is no reason to speak of bursts.
   if (!cadence && stalls.size() * 2 > occurrences.size()) stalls = joined(occurrences, -1);
   std::vector<Ns> losses;

@@ -22,7 +22,7 @@ struct Rhythm {
 Ns long_loss_threshold(std::vector<Ns>& losses);
 
 // `occurrences` are the long ones, in order of time. `step_ns` is a step's usual length, or 0 if no steps are known.
-Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns);
+Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns, bool from_other_thread = false);
 
 StallSizes sizes_of(std::vector<Ns>& losses);
 

@@ -23,8 +23,8 @@ GAPSCOPE_JSON_FIELDS(MissingEvidence, FIELD(what), FIELD(command));
 GAPSCOPE_JSON_FIELDS(StepSummary, FIELD(name), FIELD(source), FIELD(count), FIELD(median_ns));
 GAPSCOPE_JSON_FIELDS(DeviceSummary, FIELD(id), FIELD(name), FIELD(start_ns), FIELD(end_ns), FIELD(span_ns),
                      FIELD(busy_ns), FIELD(idle_ns), FIELD(gap_count), FIELD(longest_gap_ns), FIELD(startup_ns),
-                     FIELD(startup_cause), FIELD(summarised_ns), FIELD(summarised_idle_ns), FIELD(steps),
-                     FIELD(profile), FIELD(overview));
+                     FIELD(startup_cause), FIELD(tail_ns), FIELD(summarised_ns), FIELD(summarised_idle_ns),
+                     FIELD(steps), FIELD(profile), FIELD(overview));
 GAPSCOPE_JSON_FIELDS(GapStory::Part, FIELD(start_ns), FIELD(end_ns), FIELD(cause), FIELD(chain));
 GAPSCOPE_JSON_FIELDS(GapStory::Activity, FIELD(start_ns), FIELD(end_ns), FIELD(state), FIELD(label));
 GAPSCOPE_JSON_FIELDS(GapStory::Row, FIELD(actor), FIELD(role), FIELD(activities));

@@ -18,6 +18,20 @@ void describe_startup(const IndexedTrace& index, const Device& device, DeviceSum
   if (time * 2 > summary.startup_ns) summary.startup_cause = topic_of(cause).id;
 }
 
+// 0 if the part asked for ends before that work.
+Ns time_after_last_work(const Trace& trace, const Device& device, Ns span_end) {
+  if (!trace.end) return 0;
+  const Ns last = std::max(span_end, device.summaries.empty() ? 0 : device.summaries.back().end);
+  const bool more_work = std::ranges::any_of(device.work, [&](const GpuWork& work) { return work.end > last; });
+  return more_work ? 0 : std::max<Ns>(0, *trace.end - last);
+}
+
+bool is_stalled(const DeviceSummary& device) {
+  const double idle =
+      std::max(share_of(device.idle_ns, device.span_ns), share_of(device.summarised_idle_ns, device.summarised_ns));
+  return device.longest_gap_ns >= kUnhealthyGap || idle >= kUnhealthyIdleShare;
+}
+
 }  // namespace
 
 DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, const Steps& steps) {
@@ -37,6 +51,7 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
     summary.summarised_idle_ns += stretch.length() - std::clamp<Ns>(stretch.busy_ns, 0, stretch.length());
   }
   if (device.summaries.empty()) describe_startup(index, device, summary);
+  summary.tail_ns = time_after_last_work(index.trace, device, summary.end_ns);
   if (!steps.starts.empty()) {
     summary.steps =
         StepSummary{steps.name, steps.from_ranges ? "range" : "gpu_work", std::ssize(steps.starts), steps.typical_ns};
@@ -46,10 +61,7 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
 
 std::string verdict_of(const std::vector<DeviceSummary>& devices) {
   if (devices.empty()) return "no_gpu_data";
-  const bool stalled = std::any_of(devices.begin(), devices.end(), [](const DeviceSummary& device) {
-    return device.longest_gap_ns >= kUnhealthyGap || share_of(device.idle_ns, device.span_ns) >= kUnhealthyIdleShare;
-  });
-  return stalled ? "stalled" : "healthy";
+  return std::ranges::any_of(devices, is_stalled) ? "stalled" : "healthy";
 }
 
 }  // namespace gapscope

@@ -17,6 +17,16 @@ const Observation* leading_straggler(const Report& report, const std::vector<con
   return nullptr;
 }
 
+// A flight recorder that met no gap as long as its threshold.
+bool has_only_totals(const Report& report) { return report.span_ns() == 0 && report.devices.front().summarised_ns > 0; }
+
+// No work ends such a stretch, so it is no gap. But it is too long for a program's exit, and may be a hang.
+std::optional<Ns> long_tail(const Report& report) {
+  const DeviceSummary& last = *std::ranges::min_element(report.devices, {}, &DeviceSummary::tail_ns);
+  if (last.tail_ns < std::clamp(last.span_ns + last.summarised_ns, kSecond, 10 * kSecond)) return std::nullopt;
+  return last.tail_ns;
+}
+
 std::string verdict_with_no_stalls(const Report& report) {
   if (report.span_ns() < kMs) return "That is too little GPU work to judge.";
   const bool costly = std::any_of(report.observations.begin(), report.observations.end(),
@@ -31,7 +41,7 @@ std::string verdict_on_faults(const Report& report, const std::vector<const Find
   if (first.cause == "unknown") return "The trace does not show the main cause; the last lines say what to record.";
   if (first.cause == "missing_records" && most(first.lost_ns))
     return "Most of it may not be real: work is missing from the trace.";
-  if (first.cause == "input_wait" && most(first.lost_ns))
+  if (first.cause == "input_wait" && first.title != kChildWaitTitle && most(first.lost_ns))
     return "Most of it is real idle time: the GPU had no input to work on.";
   if (first.confidence == "low") return "The evidence is thin, so take the causes below as leads.";
   const bool second_matters = faults.size() > 1 && faults[1]->lost_ns * 4 >= first.lost_ns;
@@ -44,17 +54,28 @@ std::string verdict_on_faults(const Report& report, const std::vector<const Find
 std::string headline_figures(const Report& report) {
   if (report.devices.empty()) return "No GPU work in this trace.";
   const DeviceSummary& first = report.devices.front();
-  const std::string idle = fmt::format("idle {} ({})", duration_text(report.idle_ns()),
-                                       percent_text(share_of(report.idle_ns(), report.span_ns())));
+  Ns span_ns = report.span_ns();
+  Ns idle_ns = report.idle_ns();
+  if (has_only_totals(report)) {
+    for (const DeviceSummary& device : report.devices) {
+      span_ns += device.summarised_ns;
+      idle_ns += device.summarised_idle_ns;
+    }
+  }
+  const std::string idle =
+      fmt::format("idle {} ({})", duration_text(idle_ns), percent_text(share_of(idle_ns, span_ns)));
   if (report.devices.size() > 1) {
-    return fmt::format("{} GPUs, {} together: {}.", report.devices.size(), duration_text(report.span_ns()), idle);
+    return fmt::format("{} GPUs, {} together: {}.", report.devices.size(), duration_text(span_ns), idle);
   }
   return fmt::format("{}, {}: GPU {}.", first.name.empty() ? fmt::format("Device {}", first.id) : first.name,
-                     duration_text(first.span_ns), idle);
+                     duration_text(span_ns), idle);
 }
 
 std::string headline_verdict(const Report& report) {
   if (report.devices.empty()) return "";
+  if (const auto tail = long_tail(report); tail && report.verdict == "healthy")
+    return fmt::format("No stalls until then, but the last {} show no GPU work.", duration_text(*tail));
+  if (has_only_totals(report)) return "No gap was long enough to be kept; a shorter --flight-recorder GAP keeps more.";
   std::vector<const Finding*> faults;
   for (const Finding& finding : report.findings) {
     if (is_worth_detail(finding, report)) faults.push_back(&finding);

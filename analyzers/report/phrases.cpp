@@ -54,6 +54,7 @@ std::string cadence_text(const Cadence& cadence) {
   if (count == 1) return steps;
   if (cadence.driver == "clock") return period + ", following the clock and not the step count";
   if (cadence.driver == "count") return steps + ", following the step count and not the clock";
+  if (count > 0 && period.empty()) return steps + ", or on a timer that restarts after each";
   return count > 0 ? fmt::format("{} and {} (a run at another rate would tell which it follows)", period, steps)
                    : period;
 }

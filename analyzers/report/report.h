@@ -114,6 +114,7 @@ struct DeviceSummary {
   Ns longest_gap_ns = 0;
   Ns startup_ns = 0;  // before the first work; not part of the span
   std::string startup_cause;
+  Ns tail_ns = 0;        // after the last work, where the source says when it ended; not part of the span
   Ns summarised_ns = 0;  // kept only as totals by a flight recorder; not part of the span
   Ns summarised_idle_ns = 0;
   std::optional<StepSummary> steps;

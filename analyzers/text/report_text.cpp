@@ -165,13 +165,16 @@ class ReportPrinter {
                        percent_text(share_of(device.summarised_idle_ns, device.summarised_ns))),
            0);
     }
-    if (!report_.devices.empty() && report_.devices.front().startup_ns >= kMs) {
-      const DeviceSummary& first = report_.devices.front();
-      const std::string mostly = first.startup_cause.empty() ? "" : ", mostly " + first.startup_cause;
-      line(fmt::format("Not counted: {} of start-up before the first GPU work{}.", duration_text(first.startup_ns),
-                       mostly),
-           0, Ink::kDim);
+    if (report_.devices.empty()) return;
+    const DeviceSummary& first = report_.devices.front();
+    std::vector<std::string> ends;
+    if (first.startup_ns >= kMs) {
+      const std::string mostly = first.startup_cause.empty() ? "" : " (mostly " + first.startup_cause + ")";
+      ends.push_back(duration_text(first.startup_ns) + " before the first GPU work" + mostly);
     }
+    if (first.tail_ns >= kMs)
+      ends.push_back(duration_text(first.tail_ns) + (ends.empty() ? " after the last GPU work" : " after the last"));
+    if (!ends.empty()) line("Not counted: " + list_text(ends) + ".", 0, Ink::kDim);
   }
 
   void missing_evidence() {

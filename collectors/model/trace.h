@@ -80,6 +80,7 @@ struct Trace {
   Ns origin = 0;            // origin + a time in here = the time on the source's own clock
   std::optional<Ns> epoch;  // the wall clock at time 0, in nanoseconds since 1970
   std::optional<Ns> start;  // when recording began
+  std::optional<Ns> end;    // and ended
 
   StringPool strings;
   StackPool stacks;

@@ -76,7 +76,7 @@ void Assembler::add(const rec::MachineFact& fact) {
 
 void Assembler::add(const rec::Note& note) {
   auto& warnings = builder_.trace().warnings;
-  if (warnings.size() < kMostNotes) warnings.emplace_back(note.text);
+  if (warnings.size() < kMostNotes && std::ranges::count(warnings, note.text) == 0) warnings.emplace_back(note.text);
 }
 
 void Assembler::add(const rec::Watch& watch, Interval time) {
@@ -122,7 +122,8 @@ void Assembler::add_warnings(Trace& trace, rec::Ending ending, int64_t launches_
   } else if (!finished_) {
     trace.warnings.emplace_back("The recording has no ending: it is still being written, or was cut off.");
   } else if (std::ranges::any_of(gpu_.deliveries(), [](const auto& entry) { return !entry.second.complete; })) {
-    trace.warnings.emplace_back("A process ended abruptly, so up to a second of its last GPU work is missing.");
+    trace.warnings.emplace_back(
+        "A process ended abruptly or outlived the recording, so up to a second of its last GPU work is missing.");
   }
 }
 
@@ -135,8 +136,12 @@ Trace Assembler::finish(rec::Ending ending, unsigned jobs) && {
   for (Thread& thread : trace.threads) sort_pauses(thread.pauses);
   for (Process& process : trace.processes) sort_pauses(process.pauses);
 
+  trace.end = end_;
   trace.states_reasons = true;
-  const std::string with_perf = "sudo sysctl kernel.perf_event_paranoid=2 && gapscope record -- PROGRAM";
+  const auto* perf_allowed = find_fact<bool>(trace.machine, "perf_allowed");
+  const std::string with_perf = perf_allowed != nullptr && *perf_allowed
+                                    ? "gapscope record -- PROGRAM  # without --no-perf"
+                                    : "sudo sysctl kernel.perf_event_paranoid=2 && gapscope record -- PROGRAM";
   if (trace.sample_period == 0) trace.how_to_record[Evidence::kSamples] = with_perf;
   if (std::ranges::all_of(trace.threads, [](const Thread& thread) { return thread.scheduling_known.empty(); })) {
     trace.how_to_record[Evidence::kScheduling] = with_perf;

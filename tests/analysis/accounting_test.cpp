@@ -4,6 +4,7 @@
 
 #include "analyzers/json/report_json.h"
 #include "analyzers/names/code.h"
+#include "analyzers/report/headline.h"
 #include "analyzers/text/text.h"
 #include "collectors/support/error.h"
 #include "tests/analysis/analysed.h"
@@ -115,6 +116,28 @@ TEST_CASE("what a flight recorder kept only as totals is not idle time") {
   const Report report = analysed(stage);
   CHECK(report.idle_ns() == 0);
   CHECK(report.devices[0].summarised_idle_ns == resumed - left_out - 900 * kMs);
+}
+
+TEST_CASE("a flight recorder that kept no gap is judged by its totals") {
+  Stage stage;
+  stage.builder.device(0).summaries.push_back({{0, 2 * kSecond}, 1100 * kMs});
+  const Report report = analysed(stage);
+  CHECK(report.verdict == "stalled");
+  CHECK(headline_figures(report) == "Device 0, 2.00 s: GPU idle 900 ms (45%).");
+  CHECK_THAT(headline_verdict(report), Catch::Contains("No gap was long enough"));
+}
+
+TEST_CASE("the time after the last work is reported apart, and leads if it may be a hang") {
+  const Ns tail = GENERATE(300 * kMs, 2 * kSecond);
+  Stage stage;
+  stage.main.launch(100 * kMs);
+  stage.builder.trace().end = stage.gpu_free + tail;
+  const Trace trace = std::move(stage).finish();
+  const Report report = analyze(trace, {});
+  CHECK(report.idle_ns() == 0);
+  CHECK(report.devices[0].tail_ns == tail);
+  CHECK(headline_verdict(report).ends_with("the last 2.00 s show no GPU work.") == (tail > kSecond));
+  CHECK(analyze(trace, {.scope = {.window = {0, 50 * kMs}}}).devices[0].tail_ns == 0);
 }
 
 TEST_CASE("launches with no kernels at all leave every finding in doubt") {

@@ -39,6 +39,19 @@ TEST_CASE("preempted: a spinning wait that leaves the CPU was made to, even with
   CHECK(finding.confidence == "medium");
 }
 
+TEST_CASE("host_compute: a recording whose samples end in a library asks for frame pointers") {
+  const bool has_callers = GENERATE(false, true);
+  Stage stage;
+  stage.builder.trace().states_reasons = true;
+  stage.loop_with([&] {
+    stage.main.computes(kStall,
+                        has_callers ? Stage::Stack{"qsort@libc.so.6", "rank()"} : Stage::Stack{"qsort@libc.so.6"});
+  });
+  const auto wishes = analysed(stage).missing_evidence;
+  REQUIRE(wishes.size() == (has_callers ? 0 : 1));
+  if (!has_callers) CHECK_THAT(wishes[0].command, Catch::Contains("-fno-omit-frame-pointer"));
+}
+
 TEST_CASE("host_compute: the range around it is named once") {
   Stage stage;
   stage.loop_with([&] {

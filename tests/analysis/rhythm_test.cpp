@@ -18,6 +18,32 @@ std::optional<Cadence> cadence_of(const std::vector<std::pair<Ns, int64_t>>& ms_
 
 }  // namespace
 
+TEST_CASE("another thread that sleeps between its stalls is not said to count steps") {
+  const bool even_steps = GENERATE(true, false);
+  std::vector<Occurrence> stalls;
+  Ns now = 0;
+  for (int64_t i = 0; i < 7; ++i) {
+    const Ns length = (20 + i * i * 37 % 70) * kMs;
+    stalls.push_back({{now, now + length}, length, 150 * i});
+    now += length + 150 * kStep + (even_steps ? 0 : i * 40 * kMs);
+  }
+  CHECK(find_rhythm(stalls, kStep, false).cadence->driver == "count");
+  CHECK(find_rhythm(stalls, kStep, true).cadence->driver == (even_steps ? "unclear" : "count"));
+}
+
+TEST_CASE("steps are not counted across a flight recorder's totals") {
+  Stage stage;
+  stage.loop_with([&] {
+    const Ns left_out = stage.gpu_free;
+    stage.main.in_kernel(kSecond);
+    stage.builder.device(0).summaries.push_back({{left_out, stage.main.launch(kStep).start}, kSecond});
+    stage.main.sync().blocked_in("usleep", kStall);
+  });
+  const Finding finding = top_finding(stage);
+  CHECK(finding.cadence->period_ns);
+  CHECK_FALSE(finding.cadence->every_steps);
+}
+
 TEST_CASE("a cadence follows the clock, the count, or cannot tell") {
   const auto clock = cadence_of({{0, 0}, {500, 240}, {1001, 470}, {1500, 715}, {2000, 950}});
   CHECK(clock->driver == "clock");

@@ -1,4 +1,5 @@
 // Causes that are found by following a wait to another thread, each with its near misses.
+#include "analyzers/report/headline.h"
 #include "tests/analysis/analysed.h"
 
 namespace gapscope::testing {
@@ -222,6 +223,35 @@ TEST_CASE("input_wait: only a wait in Python's own code may be a DataLoader's") 
   CHECK_THAT(fix_for("read", {}), Catch::Contains("DataLoader"));
   CHECK_THAT(fix_for("read", {"run_compiler()"}), !Catch::Contains("DataLoader"));
   CHECK_THAT(fix_for("waitpid", {}), Catch::Contains("child process"));
+}
+
+TEST_CASE("input_wait: reading a child's output to its end is not called real idle time") {
+  const bool reaps = GENERATE(false, true);
+  Stage stage;
+  stage.loop_with([&] {
+    stage.main.blocked_in("fgets", kStall, {}, "pipe:[7]");
+    if (reaps) stage.main.busy_in("pclose", 60 * kUs);
+  });
+  const Report report = analyze(std::move(stage).finish(), {});
+  CHECK(report.findings.at(0).title == (reaps ? "Waiting for a child process" : "Waiting for input"));
+  CHECK((headline_verdict(report).find("real idle time") == std::string::npos) == reaps);
+}
+
+TEST_CASE("advice for a wait on another thread fits how it waits") {
+  const auto fix_for = [](const std::string& program, int every) {
+    Stage stage;
+    stage.main.thread().name = stage.builder.intern(program);
+    auto worker = stage.actor("worker");
+    stage.loop(400, [&](int step) {
+      if (step % every != every - 1) return;
+      worker.at(stage.main.now).busy_in("write", kStall, {}, "/data/out");
+      stage.main.blocked_in("sem_wait", kStall + kWakeUp).thread().os_calls.back().waker = worker.id;
+    });
+    return top_finding(stage).fix;
+  };
+  CHECK_THAT(fix_for("app", 1), Catch::Contains("Make write faster"));
+  CHECK_THAT(fix_for("app", 50), Catch::Contains("deeper queue"));
+  CHECK_THAT(fix_for("python3", 50), Catch::Contains("holds a lock, release it before write"));
 }
 
 TEST_CASE("input_wait: a read is known by its path, or else by how it sleeps") {

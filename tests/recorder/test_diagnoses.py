@@ -43,6 +43,9 @@ class StallChecks:
         self.assert_blames_rows(finding, "stalls")
         self.assertEqual([hop["tid"] == hop["pid"] for hop in finding["chain"]], [False, True])
 
+    def test_join_of_a_thread_that_makes_no_call(self):
+        self.assertEqual([hop["call"] for hop in self.diagnose("join", "host_compute")["chain"]], ["pthread_join", None])
+
     def test_pipe_is_input(self):
         self.assertRegex(self.diagnose("pipe", "input_wait")["culprit"]["path"], r"^pipe:\[\d+\]$")
 
@@ -77,6 +80,10 @@ class WithPerf(StallChecks, RecordCase):
 
     def test_samples_name_the_function(self):
         self.assertEqual(self.diagnose("compute", "host_compute")["culprit"]["function"], "keep_busy")
+
+    def test_no_perf_is_named_as_what_withholds_samples(self):
+        self.record([RECORDED / "stalls", "compute"], ["--no-perf"])
+        self.assertIn("without --no-perf", str(self.report()["missing_evidence"]))
 
 
 @needs_stand_in
