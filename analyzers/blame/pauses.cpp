@@ -17,21 +17,28 @@ void flatten(Pauses::List& list) {
 }
 
 // A stop signal briefly wakes every thread at both ends, even the driver's, which no collector touches.
-bool stops_everyone(const Trace& trace, const std::vector<ThreadId>& threads, const Interval& stop) {
+bool stops_everyone(const Trace& trace, const Names& names, const std::vector<ThreadId>& threads,
+                    const Interval& stop) {
   const Ns tolerance = std::min(kWakeLatency, stop.length() / 3);
+  const auto coincides = [&](const Interval& other) {
+    return std::abs(other.start - stop.start) <= tolerance && std::abs(other.end - stop.end) <= tolerance;
+  };
+  bool interrupts = false;  // otherwise the program's threads waited of their own accord, beside a helper's timer
   size_t matching = 0;
   size_t others = 0;
   for (const ThreadId id : threads) {
     const OffCpu* off = event_at(trace[id].off_cpu, stop.start + stop.length() / 2);
     if (off == nullptr) return false;
     const bool maybe_not_alive = off->cpu_left < 0 || off->cpu_resumed < 0;
-    if (std::abs(off->start - stop.start) <= tolerance && std::abs(off->end - stop.end) <= tolerance) {
+    if (coincides(*off)) {
       ++matching;
+      const OsCall* call = event_at(trace[id].os_calls, stop.start + stop.length() / 2);
+      interrupts = interrupts || (names[id] == Role::kProgram && (call == nullptr || !coincides(*call)));
     } else if (!maybe_not_alive) {
       if (++others > 1 + threads.size() / 8) return false;
     }
   }
-  return matching >= 3 && matching >= 4 * others;
+  return interrupts && matching >= 3 && matching >= 4 * others;
 }
 
 // Every thread shows a stop, so it is enough to try the stretches of the longest-lived helper thread.
@@ -49,7 +56,7 @@ Pauses::List infer_stops(const Trace& trace, const Names& names, int64_t pid) {
   if (witness == nullptr) return stops;
   for (const OffCpu& off : witness->off_cpu) {
     const bool whole = off.cpu_left >= 0 && off.cpu_resumed >= 0;
-    if (whole && off.length() >= kMs && stops_everyone(trace, threads, off)) {
+    if (whole && off.length() >= kMs && stops_everyone(trace, names, threads, off)) {
       stops.push_back({{off, PauseKind::kStopped}, true});
     }
   }

@@ -141,6 +141,8 @@ void HostSide::complete(Trace& trace, Interval recorded) const {
   for (Thread& thread : trace.threads) {
     if (thread.birth && life_of(thread).start < thread.birth->time)
       thread.birth.reset();  // its id had an earlier owner
+    // It may have ended before its name was read, which is its creator's unless it sets one.
+    if (thread.birth && thread.name == StringId::kEmpty) thread.name = trace[thread.birth->creator].name;
     if (const auto since = libc_since_.find(thread.pid); since != libc_since_.end()) {
       thread.os_calls_known = intersect(recorded, {since->second, kForever});
     }

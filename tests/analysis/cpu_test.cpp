@@ -101,6 +101,17 @@ TEST_CASE("process_stopped: the driver's threads are switched too") {
   CHECK(top_finding(stage).cause == (helpers_too ? "process_stopped" : "unknown"));
 }
 
+TEST_CASE("process_stopped: not for a sleep that the helpers' timers happen to match") {
+  Stage stage;
+  std::vector helpers = {stage.actor("cuda-EvtHandlr"), stage.actor("cuda0000280000b")};
+  stage.loop_with([&] {
+    for (auto& helper : helpers)
+      helper.off_cpu(stage.main.now - helper.now).in_kernel(20 * kUs).off_cpu(kStall).in_kernel(20 * kUs);
+    stage.main.blocked_in("usleep", kStall);
+  });
+  CHECK(top_finding(stage).cause == "sleep");
+}
+
 TEST_CASE("host_compute, page_faults and jit_compile are told apart by their samples") {
   const auto finding_for = [](const Stage::Stack& stack) {
     Stage stage;

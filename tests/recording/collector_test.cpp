@@ -151,6 +151,13 @@ TEST_CASE("a launch without work is a loss, unless it failed or was captured") {
   CHECK(warns(trace, "GPU work is missing (that time is not counted as idle): 1."));
 }
 
+TEST_CASE("a thread whose name was never read has its creator's") {
+  MadeUp recording;
+  recording.add(rec::ThreadName{on_thread(1, 0, 0), "server"}, rec::Birth{on_thread(2, 5, 5), 1});
+  const Trace trace = recording.finish();
+  CHECK(trace[trace.threads.at(1).name] == "server");
+}
+
 TEST_CASE("a binary that has changed since lends no symbols") {
   const std::string self = std::filesystem::read_symlink("/proc/self/exe");
   rec::Module module = rec::describe_module(1, self);
