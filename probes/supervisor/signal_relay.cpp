@@ -4,6 +4,8 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <algorithm>
+
 namespace gapscope::supervisor {
 namespace {
 
@@ -20,13 +22,36 @@ sigset_t every_signal() {
   return set;
 }
 
+bool has_continued(pid_t child) {
+  siginfo_t info{};
+  return waitid(P_PID, static_cast<id_t>(child), &info, WCONTINUED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+}
+
 // Lets a blocked signal take its default effect on us.
-void suffer(int signal) {
+void suffer(int signal, pid_t stopped_child = 0) {
   const sigset_t set = only(signal);
   std::signal(signal, SIG_DFL);
   raise(signal);
+  // Raising a stop cancels a SIGCONT that came just before. The child still shows it.
+  if (stopped_child != 0 && has_continued(stopped_child)) {
+    const timespec at_once{};
+    sigtimedwait(&set, nullptr, &at_once);
+    return;
+  }
   sigprocmask(SIG_UNBLOCK, &set, nullptr);
   sigprocmask(SIG_BLOCK, &set, nullptr);
+}
+
+constexpr int kStops[] = {SIGTSTP, SIGTTIN, SIGTTOU};
+
+bool is_stop(int signal) { return std::ranges::count(kStops, signal) > 0; }
+
+// A stop and a continue cancel each other while pending, in the witness too. Passed on late, one would undo the other.
+bool is_overtaken(int signal) {
+  sigset_t pending;
+  sigpending(&pending);
+  const auto is_pending = [&](int other) { return sigismember(&pending, other) == 1; };
+  return signal == SIGCONT ? std::ranges::any_of(kStops, is_pending) : is_stop(signal) && is_pending(SIGCONT);
 }
 
 // They were meant for a child that has since ended, and must not end us in its place.
@@ -93,7 +118,7 @@ bool SignalRelay::sent_to_group(int signal) const {
 void SignalRelay::pass_on(const siginfo_t& info, pid_t child) const {
   const int signal = info.si_signo;
   const bool child_has_it = sent_to_group(signal) && getpgid(child) == getpgrp();
-  if (child_has_it || info.si_pid == getpid()) return;
+  if (child_has_it || info.si_pid == getpid() || is_overtaken(signal)) return;
   // What the program sends to its parent is meant for ours.
   const pid_t addressee = info.si_code <= 0 && info.si_pid == child ? getppid() : child;
   info.si_code == SI_QUEUE ? sigqueue(addressee, signal, info.si_value) : kill(addressee, signal);
@@ -114,12 +139,12 @@ int SignalRelay::wait_for(pid_t child, const std::function<void(bool stopped)>& 
       stopped(child_stopped);
     }
     // The shell takes the terminal back only when it sees us stop.
-    if (child_stopped && asked_to_stop != 0) suffer(std::exchange(asked_to_stop, 0));
+    if (child_stopped && asked_to_stop != 0) suffer(std::exchange(asked_to_stop, 0), child);
 
     siginfo_t info{};
     const int signal = sigwaitinfo(&all, &info);
     if (signal <= 0 || signal == SIGCHLD) continue;
-    if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU) asked_to_stop = signal;
+    if (is_stop(signal)) asked_to_stop = signal;
     if (signal == SIGCONT) asked_to_stop = 0;
     pass_on(info, child);
   }

@@ -44,7 +44,8 @@ class StallChecks:
         self.assertEqual([hop["tid"] == hop["pid"] for hop in finding["chain"]], [False, True])
 
     def test_join_of_a_thread_that_makes_no_call(self):
-        self.assertEqual([hop["call"] for hop in self.diagnose("join", "host_compute")["chain"]], ["pthread_join", None])
+        chain = self.diagnose("join", "host_compute")["chain"]
+        self.assertEqual([hop["call"] for hop in chain], ["pthread_join", None])
 
     def test_pipe_is_input(self):
         self.assertRegex(self.diagnose("pipe", "input_wait")["culprit"]["path"], r"^pipe:\[\d+\]$")

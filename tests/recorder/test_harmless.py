@@ -165,14 +165,35 @@ class Signals(RecordCase):
         self.assertEqual(process.wait(30), -signal.SIGINT)
         self.assertNotIn("no ending", " ".join(self.report()["warnings"]))
 
-    def test_job_control(self):
+    def start_job(self):
         # A group whose parent is outside its session is an orphan, and the kernel does not stop those.
         self.launcher = [sys.executable, "-c", "import os, sys\nif os.fork() == 0: os.setpgid(0, 0); "
                          "os.execv(sys.argv[1], sys.argv[1:])\nsys.exit(os.wait()[1] >> 8)"]
         shell = self.start(WAITS_FOR_INPUT)
         shell.stdout.readline()
         job = children_of(shell.pid)["gapscope"]
-        program = children_of(job)["sh"]
+        return shell, job, children_of(job)["sh"]
+
+    def test_of_a_stop_and_a_continue_in_quick_succession_the_later_holds(self):
+        shell, job, program = self.start_job()
+
+        def send(signals, state, pause):
+            for one in signals:
+                os.killpg(job, one)
+                for _ in range(pause):
+                    os.sched_yield()
+            time.sleep(0.002)
+            wait_until(lambda: state_of(job) == state_of(program) == state, 10)
+
+        for turn in range(30):
+            send([signal.SIGTSTP, signal.SIGCONT], "S", turn % 7)
+            send([signal.SIGTSTP], "T", 0)
+            send([signal.SIGCONT, signal.SIGTSTP], "T", turn % 7)
+            send([signal.SIGCONT], "S", 0)
+        self.assertEqual(shell.communicate("on\n", 30)[0], "on\n")
+
+    def test_job_control(self):
+        shell, job, program = self.start_job()
         for stop in (signal.SIGTSTP, signal.SIGSTOP, signal.SIGTSTP):
             os.killpg(job, stop)
             wait_until(lambda: state_of(job) == state_of(program) == "T")
