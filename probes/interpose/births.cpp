@@ -14,9 +14,9 @@ using Routine = void* (*)(void*);
 // What a new thread is told. From a table, since the program's allocator is not ours to call.
 struct Cradle {
   std::atomic<bool> taken = false;
+  uint32_t creator = 0;
   Routine routine = nullptr;
   void* argument = nullptr;
-  uint32_t creator = 0;
   int64_t time = 0;
 };
 
