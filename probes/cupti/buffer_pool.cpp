@@ -10,33 +10,44 @@
 namespace gapscope::cupti {
 namespace {
 
-constexpr size_t kSlotBytes = 128 << 10;  // CUPTI holds up launches while it completes one, for some 50 µs
+// CUPTI holds up launches while it completes a buffer, so a fast thread needs large ones. Each thread holds one, so
+// there must also be many.
+constexpr size_t kLargeSlot = 512 << 10;
+constexpr size_t kLargeSlots = 32;
+constexpr size_t kSmallSlot = 128 << 10;
+constexpr size_t kSmallSlots = 192;
+constexpr size_t kSlots = kLargeSlots + kSmallSlots;
+constexpr size_t kTouchedBytes = 5 << 20;  // of each kind; the rest takes memory only if a burst needs it
 constexpr size_t kSmallestBuffer = 4 << 10;
-constexpr size_t kSlots = 320;
-constexpr size_t kTouchedSlots = 64;  // the others take memory only if a burst needs them
 constexpr double kSecondsToFill = 0.05;
 constexpr size_t kBuffersOfABurst = 8;  // twice what a steady rate takes from one fit to the next
 
 }  // namespace
 
-BufferPool::BufferPool() : size_(4 * kSmallestBuffer) {
-  void* memory = mmap(nullptr, kSlots * kSlotBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw Unavailable("there is no memory for CUPTI's buffers");
+BufferPool::Shelf::Shelf(size_t slots, size_t bytes_each) : slot_bytes(bytes_each) {
+  void* mapped = mmap(nullptr, slots * slot_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) throw Unavailable("there is no memory for CUPTI's buffers");
+  memory = {static_cast<uint8_t*>(mapped), slots * slot_bytes};
   // A fork would make every page fault again, and a huge page takes a while to fault.
-  madvise(memory, kSlots * kSlotBytes, MADV_WIPEONFORK);
-  madvise(memory, kSlots * kSlotBytes, MADV_NOHUGEPAGE);
-  std::memset(memory, 0, kTouchedSlots * kSlotBytes);
-  for (size_t slot = kSlots; slot-- > 0;) free_.push_back(static_cast<uint8_t*>(memory) + slot * kSlotBytes);
+  madvise(mapped, memory.size(), MADV_WIPEONFORK);
+  madvise(mapped, memory.size(), MADV_NOHUGEPAGE);
+  std::memset(mapped, 0, kTouchedBytes);
+  for (size_t slot = slots; slot-- > 0;) free.push_back(memory.data() + slot * slot_bytes);
+}
+
+BufferPool::BufferPool()
+    : small_(kSmallSlots, kSmallSlot), large_(kLargeSlots, kLargeSlot), size_(4 * kSmallestBuffer) {
   filled_.reserve(kSlots);
 }
 
 BufferPool::Buffer BufferPool::lend() {
   const std::lock_guard lock(mutex_);
-  if (free_.empty()) return {};
   // A burst must not wait for fit_to_rate(): each buffer holds up launches, and small ones would use up the slots.
-  if (++lent_since_fit_ % kBuffersOfABurst == 0) size_ = std::min(4 * size_, kSlotBytes);
-  const Buffer buffer(free_.back(), size_);
-  free_.pop_back();
+  if (++lent_since_fit_ % kBuffersOfABurst == 0) size_ = std::min(4 * size_, kLargeSlot);
+  Shelf& shelf = small_.free.empty() || (size_ > kSmallSlot && !large_.free.empty()) ? large_ : small_;
+  if (shelf.free.empty()) return {};
+  const Buffer buffer(shelf.free.back(), std::min(size_, shelf.slot_bytes));
+  shelf.free.pop_back();
   return buffer;
 }
 
@@ -54,9 +65,10 @@ std::vector<BufferPool::Buffer> BufferPool::collect() {
 }
 
 void BufferPool::recycle(Buffer filled) {
-  std::memset(filled.data(), 0, std::min(kSlotBytes, filled.size() + kSmallestBuffer));
+  Shelf& shelf = large_.holds(filled.data()) ? large_ : small_;
+  std::memset(filled.data(), 0, std::min(shelf.slot_bytes, filled.size() + kSmallestBuffer));
   const std::lock_guard lock(mutex_);
-  free_.push_back(filled.data());
+  shelf.free.push_back(filled.data());
 }
 
 void BufferPool::discard() {
@@ -72,7 +84,7 @@ void BufferPool::fit_to_rate(double bytes_per_second) {
   const auto pages = static_cast<size_t>(bytes_per_second * kSecondsToFill / kSmallestBuffer);
   const std::lock_guard lock(mutex_);
   lent_since_fit_ = 0;
-  size_ = std::clamp(pages * kSmallestBuffer, kSmallestBuffer, kSlotBytes);
+  size_ = std::clamp(pages * kSmallestBuffer, kSmallestBuffer, kLargeSlot);
 }
 
 }  // namespace gapscope::cupti

@@ -30,8 +30,19 @@ class BufferPool {
   void fit_to_rate(double bytes_per_second);
 
  private:
+  // Slots of one size.
+  struct Shelf {
+    Shelf(size_t slots, size_t bytes_each);
+    bool holds(const uint8_t* slot) const { return slot >= memory.data() && slot < memory.data() + memory.size(); }
+
+    size_t slot_bytes;
+    Buffer memory;
+    std::vector<uint8_t*> free;
+  };
+
   std::mutex mutex_;
-  std::vector<uint8_t*> free_;
+  Shelf small_;
+  Shelf large_;
   std::vector<Buffer> filled_;
   size_t size_;
   size_t lent_since_fit_ = 0;
