@@ -35,6 +35,12 @@ __device__ T atomicAdd(T* address, T value);
 template <typename T>
 __device__ T __shfl_down_sync(unsigned lanes, T value, unsigned distance);
 __device__ void __syncthreads();
+#if CUDART_VERSION >= 12040
+__device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);
+#endif
+
+template <typename T>
+cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes);
 
 template <typename T>
 cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes, size_t offset = 0);
