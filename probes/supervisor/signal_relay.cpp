@@ -22,6 +22,12 @@ sigset_t every_signal() {
   return set;
 }
 
+// Takes one of these signals if it is pending, and returns whether it did.
+bool take_pending(const sigset_t& set) {
+  const timespec at_once{};
+  return sigtimedwait(&set, nullptr, &at_once) > 0;
+}
+
 bool has_continued(pid_t child) {
   siginfo_t info{};
   return waitid(P_PID, static_cast<id_t>(child), &info, WCONTINUED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
@@ -34,8 +40,7 @@ void suffer(int signal, pid_t stopped_child = 0) {
   raise(signal);
   // Raising a stop cancels a SIGCONT that came just before. The child still shows it.
   if (stopped_child != 0 && has_continued(stopped_child)) {
-    const timespec at_once{};
-    sigtimedwait(&set, nullptr, &at_once);
+    take_pending(set);
     return;
   }
   sigprocmask(SIG_UNBLOCK, &set, nullptr);
@@ -56,17 +61,14 @@ bool is_overtaken(int signal) {
 
 // They were meant for a child that has since ended, and must not end us in its place.
 void discard_pending_signals() {
-  const sigset_t all = every_signal();
-  for (const timespec at_once{}; sigtimedwait(&all, nullptr, &at_once) > 0;) {
+  while (take_pending(every_signal())) {
   }
 }
 
 [[noreturn]] void bear_witness(int link) {
   prctl(PR_SET_NAME, "signal-witness");
   for (int signal = 0; read(link, &signal, sizeof signal) == sizeof signal;) {
-    const sigset_t set = only(signal);
-    const timespec at_once{};
-    const char got = sigtimedwait(&set, nullptr, &at_once) == signal ? 1 : 0;
+    const char got = take_pending(only(signal)) ? 1 : 0;
     if (write(link, &got, 1) != 1) break;
   }
   _exit(0);
