@@ -12,13 +12,14 @@ constexpr Ns kLongestPauseInGraph = 60 * kSecond;  // correlation ids come round
 
 bool may_be_node(const GpuWork& work) { return work.kind == WorkKind::kGraph && work.launch != 0; }
 
-struct NodesOfProcess {
-  std::vector<GpuWork*> untied;
-  std::set<uint32_t> launches;
-};
-
 // Latest first.
-std::vector<CudaCall> graph_launches_besides(const std::set<uint32_t>& known, const Trace& trace, int64_t pid) {
+std::vector<CudaCall> graph_launches_without_nodes(const Trace& trace, int64_t pid) {
+  std::set<uint32_t> known;
+  for (const Device& device : trace.devices) {
+    for (const GpuWork& work : device.work) {
+      if (work.kind == WorkKind::kGraph && trace[work.stream].pid == pid) known.insert(work.launch);
+    }
+  }
   std::vector<CudaCall> calls;
   for (const Thread& thread : trace.threads) {
     if (thread.pid != pid) continue;
@@ -33,21 +34,17 @@ std::vector<CudaCall> graph_launches_besides(const std::set<uint32_t>& known, co
 // The nodes inside a conditional node name no launch, so a graph of nothing else would seem to be lost. Its launch gets
 // one such node that ran after it: the first, if the GPU was waiting for that launch.
 void tie_conditional_nodes(Trace& trace) {
-  std::map<int64_t, NodesOfProcess> processes;
+  std::map<int64_t, std::vector<GpuWork*>> untied;  // by pid
   for (Device& device : trace.devices) {
     for (GpuWork& work : device.work) {
-      if (work.kind != WorkKind::kGraph) continue;
-      NodesOfProcess& nodes = processes[trace[work.stream].pid];
-      nodes.launches.insert(work.launch);
-      if (work.launch == 0) nodes.untied.push_back(&work);
+      if (work.kind == WorkKind::kGraph && work.launch == 0) untied[trace[work.stream].pid].push_back(&work);
     }
   }
-  for (auto& [pid, nodes] : processes) {
-    if (nodes.untied.empty()) continue;
-    std::ranges::sort(nodes.untied, {}, &GpuWork::start);
-    std::vector<CudaCall> coming = graph_launches_besides(nodes.launches, trace, pid);
+  for (auto& [pid, nodes] : untied) {
+    std::ranges::sort(nodes, {}, &GpuWork::start);
+    std::vector<CudaCall> coming = graph_launches_without_nodes(trace, pid);
     std::vector<uint32_t> begun;
-    for (GpuWork* node : nodes.untied) {
+    for (GpuWork* node : nodes) {
       for (; !coming.empty() && coming.back().start <= node->start; coming.pop_back())
         begun.push_back(coming.back().correlation);
       if (begun.empty()) continue;
