@@ -112,6 +112,7 @@ class ScenariosOnGpu(ScenarioChecks, RecordCase):
             self.assertEqual(report["findings"][0]["cause"], "missing_records")
         else:
             self.assertGreaterEqual(report["devices"][0]["busy_ns"], 0.99 * ran_ns)
+            self.assertLess(report["devices"][0]["idle_ns"], 0.05 * ran_ns)
 
     def test_graphs_run_on_after_the_duration(self):
         for kind in ("synced", "plain"):
