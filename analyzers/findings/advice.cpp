@@ -150,8 +150,7 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
       return "This may be Python's collector, which the trace cannot show: try gc.freeze() after set-up. If not, queue "
              "the next GPU work before this code runs, or make it faster.";
     case Cause::kInputWait:
-      if (finding.title == kChildWaitTitle)
-        return "Start the child process earlier, or let another thread wait for it.";
+      if (is_child_wait(finding)) return "Start the child process earlier, or let another thread wait for it.";
       if (!python() || !finding.chain.front().function.empty()) break;  // a DataLoader waits in the interpreter
       return "If this is a DataLoader, raise num_workers and prefetch_factor, or make each sample cheaper to load. If "
              "data arrives at its own pace, nothing is wrong.";

@@ -61,6 +61,9 @@ std::string cadence_text(const Cadence& cadence) {
 
 }  // namespace
 
+// In a job's report the rank may follow.
+bool is_child_wait(const Finding& finding) { return finding.title.starts_with(kChildWaitTitle); }
+
 bool is_worth_detail(const Finding& finding, const Report& report) {
   if (finding.normal || report.verdict == "healthy") return false;
   // A long stall is felt even where it adds up to little.
@@ -152,7 +155,8 @@ std::string gain_text(double gain) {
 
 std::string expected_gain_text(const Finding& finding) {
   if (!finding.expected_gain) return "";
-  return gain_text(*finding.expected_gain) + (finding.cause == "input_wait" ? ", if input can come faster" : "");
+  const bool needs_input = finding.cause == "input_wait" && !is_child_wait(finding);
+  return gain_text(*finding.expected_gain) + (needs_input ? ", if input can come faster" : "");
 }
 
 std::string title_of_cause(const std::string& id) {

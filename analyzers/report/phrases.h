@@ -7,6 +7,7 @@ namespace gapscope {
 
 // The one kind of input_wait that is the program's own doing.
 constexpr const char* kChildWaitTitle = "Waiting for a child process";
+bool is_child_wait(const Finding& finding);
 
 // Whether a finding deserves more than one line.
 bool is_worth_detail(const Finding& finding, const Report& report);

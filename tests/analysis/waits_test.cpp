@@ -1,5 +1,7 @@
 // Causes that are found by following a wait to another thread, each with its near misses.
+#include "analyzers/ranks/merge.h"
 #include "analyzers/report/headline.h"
+#include "analyzers/report/phrases.h"
 #include "tests/analysis/analysed.h"
 
 namespace gapscope::testing {
@@ -234,7 +236,14 @@ TEST_CASE("input_wait: reading a child's output to its end is not called real id
   });
   const Report report = analyze(std::move(stage).finish(), {});
   CHECK(report.findings.at(0).title == (reaps ? "Waiting for a child process" : "Waiting for input"));
-  CHECK((headline_verdict(report).find("real idle time") == std::string::npos) == reaps);
+  Stage healthy;
+  healthy.loop_with([] {});
+  const Report job = merge_ranks({report, analyze(std::move(healthy).finish(), {})}, 1);
+  REQUIRE(job.findings.at(0).title != report.findings.at(0).title);
+  for (const Report& shown : {report, job}) {
+    CHECK((headline_verdict(shown).find("real idle time") == std::string::npos) == reaps);
+    CHECK(expected_gain_text(shown.findings.at(0)).ends_with("throughput") == reaps);
+  }
 }
 
 TEST_CASE("advice for a wait on another thread fits how it waits") {
