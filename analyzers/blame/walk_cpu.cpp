@@ -82,7 +82,10 @@ bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& 
   const bool in_wait = event_at(thread().os_calls, part.start) != nullptr;
   const bool proven = (hog.took_cpu && (hog.gave_cpu_back || should_run)) || stated;
   if (hog.thread != ThreadId::kNone && (proven || should_run || (in_wait && hog.gave_cpu_back))) {
-    emit(part, Cause::kPreempted, Basis::kCpuTaken, proven ? Confidence::kHigh : Confidence::kMedium, own, hog.thread);
+    const bool by_profiler =
+        names_[hog.thread] == Role::kProfiler && time_on_cpu(trace_[hog.thread], off) * 2 > off.length();
+    emit(part, by_profiler ? Cause::kProfilerOverhead : Cause::kPreempted, Basis::kCpuTaken,
+         proven ? Confidence::kHigh : Confidence::kMedium, own, hog.thread);
   } else if (fellows > 0 && runner == ThreadId::kNone && !in_wait && mostly_within(part, thread().os_calls_known)) {
     emit(part, Cause::kCpuThrottled, Basis::kStoppedTogether, Confidence::kMedium, own);
   } else if (stated || should_run) {

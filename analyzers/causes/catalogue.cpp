@@ -217,7 +217,8 @@ constexpr Entry kCatalogue[] = {
     {Cause::kProfilerOverhead,
      {"profiler_overhead", "Profiler overhead",
       "The profiler made the gap, while flushing or allocating its buffers. It is not there in a normal run.",
-      "One of the profiler's own overhead records covers the launching thread or the thread that it waited for.",
+      "One of the profiler's own overhead records covers the launching thread or the thread that it waited for, or a "
+      "thread of the profiler takes its CPU.",
       "Overhead on a thread that nobody waits for is harmless.",
       "Nothing in the program. Record fewer kinds of event, or a shorter range."}},
     {Cause::kMissingRecords,

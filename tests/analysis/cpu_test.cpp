@@ -18,6 +18,20 @@ TEST_CASE("preempted: another thread takes that very CPU") {
   CHECK(finding.culprit->thread == (same_cpu ? "hog" : "main"));
 }
 
+TEST_CASE("profiler_overhead: a thread of the profiler takes the launching thread's CPU") {
+  Stage stage;
+  auto worker = stage.actor(GENERATE("[gapscope]", "CUPTI worker th"));
+  worker.cpu = stage.main.cpu;
+  stage.loop_with([&] {
+    worker.off_cpu(stage.main.now - worker.now).computes(kStall);
+    stage.main.off_cpu(kStall);
+  });
+  worker.off_cpu(kMs);
+  const Finding finding = top_finding(stage);
+  CHECK(finding.cause == "profiler_overhead");
+  CHECK_THAT(finding.evidence.at(0), Catch::Contains("runs on that very CPU"));
+}
+
 TEST_CASE("preempted: a long yield, unless the scheduler shows that the thread kept its CPU") {
   Stage stage;
   stage.scheduler = GENERATE(false, true);
