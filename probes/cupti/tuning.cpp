@@ -23,6 +23,8 @@ void Tuning::apply(const Library& library) {
   };
   const auto more = [](size_t count) { return count * kPieces; };
   change(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, sizeof(uint8_t), [](size_t) { return 1; });
+  // Otherwise the times stay on the device, and launches wait while CUPTI fetches those of each full buffer.
+  change(CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, sizeof(uint8_t), [](size_t) { return 1; });
   // These drop the records of a graph whose nodes do not fit one piece.
   if (library.times_graphs_by_node() && library.version < kCuda126) return;
   change(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, sizeof(size_t), [](size_t bytes) { return bytes / kPieces; });

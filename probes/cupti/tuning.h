@@ -6,8 +6,8 @@
 
 namespace gapscope::cupti {
 
-// CUPTI's attributes as they suit us. Its defaults make gaps, since they have it clear buffers on the program's
-// threads.
+// CUPTI's attributes as they suit us. Its defaults make gaps, since the program's threads then wait while it clears
+// and copies buffers.
 class Tuning {
  public:
   // Before the first context is made. An attribute that this CUPTI refuses stays as it is.
