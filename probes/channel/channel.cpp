@@ -35,4 +35,10 @@ Channel* attach_channel() {
   return channel;
 }
 
+void keep_off_launch_cpus(const Channel& channel) {
+  cpu_set_t cpus;
+  if (sched_getaffinity(static_cast<pid_t>(channel.supervisor), sizeof cpus, &cpus) != 0) return;
+  if (channel.launch_cpus.remove_from(cpus)) sched_setaffinity(0, sizeof cpus, &cpus);
+}
+
 }  // namespace gapscope::rec

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <ctime>
 
+#include "probes/channel/launch_cpus.h"
+
 namespace gapscope::rec {
 
 inline int64_t clock_now(clockid_t clock = CLOCK_MONOTONIC) {
@@ -20,7 +22,7 @@ constexpr int64_t kMillisecond = 1'000'000;
 constexpr int64_t kNever = INT64_MAX / 2;
 
 constexpr const char* kChannelVariable = "GAPSCOPE_CHANNEL";  // holds /proc/PID/fd/N
-constexpr const char* kChannelName = "gapscope-channel-1";    // of the memfd; the number is this layout's
+constexpr const char* kChannelName = "gapscope-channel-2";    // of the memfd; the number is this layout's
 
 struct Channel {
   static constexpr size_t kChunks = 2048;
@@ -46,6 +48,8 @@ struct Channel {
   std::atomic<uint64_t> lost;        // records that found no room
   std::atomic<int64_t> lost_since;   // the earliest start among them; 0 if there is none
 
+  alignas(64) LaunchCpus launch_cpus;
+
   alignas(64) std::atomic<State> states[kChunks];
   Chunk chunks[kChunks];
   alignas(4096) char bytes[kChunks][kChunkBytes];
@@ -53,5 +57,8 @@ struct Channel {
 
 // The channel that the environment names, or null. It leaves no descriptor open, and errno as it was.
 Channel* attach_channel();
+
+// Confines the calling thread, which must be one of ours, to the job's other CPUs.
+void keep_off_launch_cpus(const Channel& channel);
 
 }  // namespace gapscope::rec

@@ -40,7 +40,9 @@ class Probe {
   // Leaves CUPTI to another client.
   void stand_down();
 
-  BufferPool& pool() { return pool_; }
+  // CUPTI asks on the thread that launches, and gives back on any.
+  BufferPool::Buffer lend();
+  void take_back(BufferPool::Buffer filled);
 
  private:
   void begin_keeping();
@@ -53,6 +55,7 @@ class Probe {
 
   rec::Channel& channel_;
   const pid_t pid_ = getpid();
+  const pid_t starter_ = gettid();
   const Library library_;
   Tuning tuning_;
   BufferPool pool_;
@@ -69,14 +72,14 @@ class Probe {
 std::atomic<Probe*> the_probe = nullptr;  // never destroyed: CUPTI may call back until the process is gone
 
 void CUPTIAPI lend_buffer(uint8_t** bytes, size_t* size, size_t* most_records) {
-  const auto buffer = the_probe.load()->pool().lend();
+  const auto buffer = the_probe.load()->lend();
   *bytes = buffer.data();
   *size = buffer.size();
   *most_records = 0;
 }
 
 void CUPTIAPI take_buffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* bytes, size_t /*size*/, size_t filled) {
-  the_probe.load()->pool().take_back({bytes, filled});
+  the_probe.load()->take_back({bytes, filled});
 }
 
 void note_unavailable(rec::Channel& channel, const std::string& why) {
@@ -101,6 +104,16 @@ void Probe::start() {
   pthread_detach(thread);
 }
 
+BufferPool::Buffer Probe::lend() {
+  if (!is_our_thread(starter_)) channel_.launch_cpus.add(sched_getcpu());
+  return pool_.lend();
+}
+
+void Probe::take_back(BufferPool::Buffer filled) {
+  pool_.take_back(filled);
+  if (is_our_thread(starter_)) rec::keep_off_launch_cpus(channel_);
+}
+
 void Probe::begin_keeping() {
   keep_from_ = rec::clock_now();
   rec::write_once(channel_, rec::Watch{rec::on_this_thread(keep_from_, keep_from_), rec::Watch::What::kGpu});
@@ -121,6 +134,7 @@ size_t Probe::read_buffers(Translator& translator) {
 }
 
 bool Probe::wait_for_turn() {
+  rec::keep_off_launch_cpus(channel_);
   std::unique_lock lock(mutex_);
   return !changed_.wait_for(lock, kTurn, [&] { return finishing_; });
 }

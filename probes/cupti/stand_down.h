@@ -1,7 +1,11 @@
 // The names by which the interposer and the CUPTI probe find each other. Needs no CUDA header.
 #pragma once
 
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <cstring>
 
 namespace gapscope::cupti {
 
@@ -16,5 +20,11 @@ struct Use {
   // The program's thread that starts ours, and meanwhile bears their name. 0 if ours have no CPU to spin on.
   std::atomic<int> starter = 0;
 };
+
+// Whether the calling thread was started by the probe, or by CUPTI for it.
+inline bool is_our_thread(int starter) {
+  char name[17] = {};
+  return starter != gettid() && prctl(PR_GET_NAME, name) == 0 && std::strcmp(name, kThreadName) == 0;
+}
 
 }  // namespace gapscope::cupti

@@ -23,6 +23,7 @@ OwnedChannel::OwnedChannel() : memory_(memfd_create(rec::kChannelName, MFD_CLOEX
   std::memset(memory, 0, offsetof(Channel, bytes) + 128 * Channel::kChunkBytes);
   channel_ = static_cast<Channel*>(memory);
   channel_->supervisor = static_cast<uint32_t>(getpid());
+  if (cpu_set_t job; sched_getaffinity(0, sizeof job, &job) == 0) channel_->launch_cpus.fit_to(job);
 }
 
 OwnedChannel::~OwnedChannel() { munmap(channel_, sizeof(Channel)); }

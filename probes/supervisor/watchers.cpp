@@ -29,12 +29,13 @@ std::optional<PerfWatch> watch_with_perf(rec::Channel& channel, pid_t program, b
 }
 
 // Calls `poll` at once and after each pause, and `finish` when the thread is stopped.
-std::jthread repeat(std::chrono::microseconds pause, auto poll, auto finish) {
-  return std::jthread([=](const std::stop_token& stop) {
+std::jthread repeat(const rec::Channel& channel, std::chrono::microseconds pause, auto poll, auto finish) {
+  return std::jthread([=, &channel](const std::stop_token& stop) {
     std::mutex mutex;
     std::condition_variable_any stopped;
     std::unique_lock lock(mutex);
     do {
+      rec::keep_off_launch_cpus(channel);
       poll();
     } while (!stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); }));
     finish();
@@ -44,7 +45,8 @@ std::jthread repeat(std::chrono::microseconds pause, auto poll, auto finish) {
 }  // namespace
 
 Watchers::Watchers(rec::Channel& channel, pid_t program, bool use_perf)
-    : perf_(watch_with_perf(channel, program, use_perf)),
+    : channel_(channel),
+      perf_(watch_with_perf(channel, program, use_perf)),
       read_counters_(!perf_ && ProcessWatch::counters_exist()),
       processes_(channel, static_cast<uint32_t>(program), read_counters_),
       throttling_(channel, "/"),
@@ -61,7 +63,7 @@ void Watchers::start() {
   if (perf_) {
     perf_->enable();
     threads_.push_back(repeat(
-        10ms, [this] { perf_->poll(); }, [this] { perf_->finish(); }));
+        channel_, 10ms, [this] { perf_->poll(); }, [this] { perf_->finish(); }));
   }
   const auto poll_processes = [this] {
     processes_.poll();
@@ -71,9 +73,10 @@ void Watchers::start() {
     processes_.finish();
     throttling_.finish();
   };
-  threads_.push_back(repeat(read_counters_ || throttling_.has_quota() ? 1ms : 5ms, poll_processes, finish_processes));
+  threads_.push_back(
+      repeat(channel_, read_counters_ || throttling_.has_quota() ? 1ms : 5ms, poll_processes, finish_processes));
   threads_.push_back(repeat(
-      100ms, [this] { machine_.poll(rec::clock_now()); }, [this] { machine_.finish(); }));
+      channel_, 100ms, [this] { machine_.poll(rec::clock_now()); }, [this] { machine_.finish(); }));
 }
 
 }  // namespace gapscope::supervisor

@@ -25,6 +25,7 @@ class Watchers {
   void add_gpu(std::string_view uuid) { machine_.add_gpu(uuid); }
 
  private:
+  const rec::Channel& channel_;
   std::optional<PerfWatch> perf_;
   bool read_counters_;
   ProcessWatch processes_;

@@ -148,6 +148,7 @@ void write_recording(const Settings& settings, rec::Channel& channel, pid_t prog
   while (running && writer.turn() && rec::clock_now() < stop) {
     running = program_runs_on(link, (channel.recording ? stop : start) - rec::clock_now());
     start_when_due();
+    rec::keep_off_launch_cpus(channel);
   }
   if (!running && !channel.recording)
     rec::write_note(channel, "Nothing is recorded: the program ended within --delay.");

@@ -5,9 +5,10 @@ import shutil
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
-from harness import (BUILD, DOTNET_HOST, GAPSCOPE, MS, PROGRAMS, RECORDED, RecordCase, java_host, main, needs_dotnet,
-                     needs_java)
+from harness import (BUILD, DOTNET_HOST, GAPSCOPE, MS, PROGRAMS, RECORDED, RecordCase, children_of, java_host, main,
+                     needs_dotnet, needs_java, wait_until)
 
 SCENARIO = BUILD / "bin/gapscope-scenario"
 LAUNCH_LOOP = RECORDED / "launch_loop"
@@ -132,6 +133,23 @@ class ScenariosOnGpu(ScenarioChecks, RecordCase):
         self.assertEqual(report["warnings"], [])
         self.assertEqual(self.finding("sync_roundtrip", 5 * MS, report)["culprit"]["call"], "cudaStreamSynchronize")
         self.assertLess(report["devices"][0]["span_ns"], 700 * MS)
+
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 3, "no CPU to spare")
+    def test_our_threads_keep_off_the_launching_cpu(self):
+        *others, cpu = sorted(os.sched_getaffinity(0))
+        process = self.start(["taskset", "-c", str(cpu), LAUNCH_LOOP, "0", "30"])
+        wait_until(lambda: "launch_loop" in children_of(process.pid))
+        children = children_of(process.pid)
+
+        def cpus_of_ours(pid):
+            return [sorted(os.sched_getaffinity(int(task.name))) for task in Path(f"/proc/{pid}/task").iterdir()
+                    if (task / "comm").read_text() == "[gapscope]\n"]
+
+        wait_until(lambda: cpus_of_ours(children["launch_loop"]) == [others, others], 10)
+        wait_until(lambda: all(cpus == others for cpus in cpus_of_ours(children["[gapscope]"])), 10)
+        self.assertEqual(os.sched_getaffinity(children["launch_loop"]), {cpu})
+        process.terminate()
+        process.wait()
 
     def test_killed(self):
         result = self.record([RECORDED / "stalls", "killed"], status=-9)
