@@ -1,4 +1,5 @@
 // The benchmark's floor: CUPTI's activity records with default settings, thrown away unread.
+// With BARE_CUPTI_KERNELS_ONLY it asks for the least that any tool needs to see a gap.
 #include <cupti.h>
 #include <dlfcn.h>
 
@@ -19,8 +20,10 @@ extern "C" int InitializeInjection() {
         *most_records = 0;
       },
       [](CUcontext, uint32_t, uint8_t* bytes, size_t, size_t) { std::free(bytes); });
-  for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET,
-                          CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER}) {
+  if (enable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) != CUPTI_SUCCESS) std::abort();
+  if (std::getenv("BARE_CUPTI_KERNELS_ONLY") != nullptr) return 1;
+  for (const auto kind : {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_RUNTIME,
+                          CUPTI_ACTIVITY_KIND_DRIVER}) {
     if (enable(kind) != CUPTI_SUCCESS) std::abort();
   }
   return 1;
