@@ -96,7 +96,7 @@ std::optional<Observation> find_spin_wait(const Trace& trace, const Names& names
   Observation observation = observation_of(kSpinWait);
   observation.summary = fmt::format("Spinning in {} burns {} of CPU time ({} of a core).", actor.call,
                                     duration_text(cpu), percent_text(share_of(cpu, elapsed)));
-  observation.headline = each >= kLongWait && worst.cpu * 2 >= elapsed;
+  observation.headline = each >= kLongWait && worst.cpu * 2 >= elapsed && std::ranges::none_of(devices, has_stalls);
   observation.cost_ns = cpu;
   observation.culprit = actor;
   observation.evidence = {fmt::format("{} stays on the CPU through {} of about {}.", thread_text(actor),

@@ -205,4 +205,18 @@ TEST_CASE("spin_wait: a long wait on the CPU, and not one asleep") {
   if (spins) CHECK(found->cost_ns == Approx(500 * kMs).epsilon(0.01));
 }
 
+TEST_CASE("spin_wait: does not take the headline from a stall") {
+  const bool stalls = GENERATE(true, false);
+  Stage stage;
+  for (int i = 0; i < 10; ++i) {
+    stage.main.launch(50 * kMs);
+    stage.main.sync();
+    if (stalls) stage.main.computes(kStall);
+  }
+  const Report report = analysed(stage);
+  const auto found = std::ranges::find(report.observations, "spin_wait", &Observation::kind);
+  REQUIRE(found != report.observations.end());
+  CHECK(found->headline == !stalls);
+}
+
 }  // namespace gapscope::testing
