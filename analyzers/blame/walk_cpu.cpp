@@ -46,6 +46,11 @@ bool runs_in_profiler(const Trace& trace, const Thread& thread, const std::vecto
   return balance > 0;
 }
 
+Cause cause_of_taken_cpu(const Trace& trace, const Names& names, ThreadId taker, const OffCpu& off) {
+  const bool by_profiler = names[taker] == Role::kProfiler && time_on_cpu(trace[taker], off) * 2 > off.length();
+  return by_profiler ? Cause::kProfilerOverhead : Cause::kPreempted;
+}
+
 }  // namespace
 
 // A pool's threads also stop together, and resume when one that ran hands out work. But a collector makes no CUDA call.
@@ -82,9 +87,7 @@ bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& 
   const bool in_wait = event_at(thread().os_calls, part.start) != nullptr;
   const bool proven = (hog.took_cpu && (hog.gave_cpu_back || should_run)) || stated;
   if (hog.thread != ThreadId::kNone && (proven || should_run || (in_wait && hog.gave_cpu_back))) {
-    const bool by_profiler =
-        names_[hog.thread] == Role::kProfiler && time_on_cpu(trace_[hog.thread], off) * 2 > off.length();
-    emit(part, by_profiler ? Cause::kProfilerOverhead : Cause::kPreempted, Basis::kCpuTaken,
+    emit(part, cause_of_taken_cpu(trace_, names_, hog.thread, off), Basis::kCpuTaken,
          proven ? Confidence::kHigh : Confidence::kMedium, own, hog.thread);
   } else if (fellows > 0 && runner == ThreadId::kNone && !in_wait && mostly_within(part, thread().os_calls_known)) {
     emit(part, Cause::kCpuThrottled, Basis::kStoppedTogether, Confidence::kMedium, own);
