@@ -58,7 +58,8 @@ struct Channel {
 // The channel that the environment names, or null. It leaves no descriptor open, and errno as it was.
 Channel* attach_channel();
 
-// Confines the calling thread, which must be one of ours, to the job's other CPUs.
+// Confines the calling thread, which must be one of ours, to the job's other CPUs. It asks anew each time, since the
+// job's own set can change too.
 void keep_off_launch_cpus(const Channel& channel);
 
 }  // namespace gapscope::rec
