@@ -76,7 +76,8 @@ std::optional<Actor> culprit_of(const IndexedTrace& index, const Tally& tally) {
     if (hop.thread != thread) continue;
     if (hop.call == call) votes.add(hop, example);
     // Some calls, such as fsync under nsys, get no path where the write before them does.
-    if (hop.path != StringId::kEmpty) paths[hop.path] += hop.call == call ? example.length() : 1;
+    if (hop.path != StringId::kEmpty && (hop.call == call || tally.cause == Cause::kFileIo))
+      paths[hop.path] += hop.call == call ? example.length() : 1;
   }
   if (!is_routine(tally.cause)) votes.fill_in(actor);
   actor.path = index.trace[heaviest(paths).first];

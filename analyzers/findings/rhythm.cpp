@@ -141,7 +141,7 @@ std::optional<Cadence> cadence_of(const std::vector<Burst>& stalls, Ns step_ns) 
   const Beat& common = in_steps && in_steps.length > 1 && range_on(in_time, counts) < 1 ? in_steps : in_time;
   const double time_wander = range_on(common, times) / step;
   const double count_wander = range_on(common, counts);
-  if (count_wander == 0 && time_wander > 2.5) {
+  if (in_steps && count_wander == 0 && time_wander > 2.5) {
     cadence = {std::nullopt, cadence.every_steps, std::nullopt, "count"};
   } else if (count_wander > 0 && cadence.every_steps != 1 &&
              (count_wander >= 0.75 * time_wander || time_wander <= 2.5) && !only_jitters(counts)) {

@@ -1,1 +1,1 @@
-gapscope_library(gapscope_gaps gapscope_model)
+gapscope_library(gapscope_gaps gapscope_model gapscope_names)

@@ -6,14 +6,13 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "analyzers/gaps/work_steps.h"
 #include "analyzers/names/ranges.h"
 #include "collectors/support/statistics.h"
 #include "collectors/support/text.h"
 
 namespace gapscope {
 namespace {
-
-constexpr size_t kFewestSteps = 3;
 
 // "ProfilerStep#12" and "ProfilerStep#13" are one range.
 std::string without_numbers(std::string name) {
@@ -35,20 +34,28 @@ struct Repeats {
   std::vector<Ns> starts;
   Ns covered = 0;
   Ns end = -kForever;
+  bool compiles = false;
 };
 
 std::map<std::string, Repeats> repeats_on(const Trace& trace, const Thread& thread, const std::vector<Interval>& span) {
   std::map<std::string, Repeats> by_name;
   std::unordered_map<StringId, Repeats*> by_id;
+  Ns compiled = -kForever;
   for (const Range& range : thread.ranges) {
     if (range.kind != RangeKind::kAnnotation || trace[range.name].starts_with(kMarkerPrefix)) continue;
     Repeats*& repeats = by_id[range.name];
-    if (repeats == nullptr) repeats = &by_name[without_numbers(trace[range.name])];
-    if (range.start < repeats->end) continue;
+    if (repeats == nullptr) {
+      repeats = &by_name[without_numbers(trace[range.name])];
+      repeats->compiles = classify_range(trace[range.name]) == Task::kCompile;
+    }
+    // A compiler's ranges are named after the step function, but are no steps.
+    if (repeats->compiles) compiled = std::max(compiled, range.end);
+    if (range.start < std::max(repeats->end, compiled)) continue;
     repeats->starts.push_back(range.start);
     repeats->covered += covered(span, range);
     repeats->end = range.end;
   }
+  std::erase_if(by_name, [](const auto& entry) { return entry.second.starts.size() < kFewestSteps; });
   return by_name;
 }
 
@@ -69,7 +76,7 @@ Steps steps_from_ranges(const Trace& trace, const Device& device) {
   for (const ThreadId launcher : launchers) {
     for (auto& [name, repeats] : repeats_on(trace, trace[launcher], {launching})) {
       const Ns reach = overlap({repeats.starts.front(), repeats.end}, launching);
-      if (repeats.starts.size() < kFewestSteps || reach < launching.length() / 3) continue;
+      if (reach < launching.length() / 3) continue;
       const bool fills_loop = repeats.covered >= reach / 2;
       const std::tuple rank{fills_loop && sounds_like_a_step(name), repeats.starts.size() >= 8, repeats.covered};
       if (rank <= best_rank) continue;
@@ -78,54 +85,6 @@ Steps steps_from_ranges(const Trace& trace, const Device& device) {
     }
   }
   return best;
-}
-
-// What runs once a step is the rarest work that is a real part of the loop. Work that runs more rarely still, such as
-// a periodic check, is a small part of it.
-Steps steps_from_work(const Trace& trace, const Device& device) {
-  struct Usage {
-    size_t count = 0;
-    Ns busy = 0;
-    Interval reach;
-  };
-  const bool any_computes = std::ranges::any_of(device.work, &GpuWork::computes);
-  std::map<StringId, Usage> usage;
-  Ns busy = 0;
-  for (const GpuWork& work : device.work) {
-    if (any_computes && !work.computes()) continue;
-    Usage& used = usage.try_emplace(work.name, Usage{0, 0, work}).first->second;
-    ++used.count;
-    used.busy += work.length();
-    used.reach.end = work.end;
-    busy += work.length();
-  }
-  Ns longest_reach = 0;
-  for (const auto& [name, used] : usage) {
-    if (used.count >= kFewestSteps) longest_reach = std::max(longest_reach, used.reach.length());
-  }
-  struct Group {
-    StringId first{};
-    size_t names = 0;
-    Ns busy = 0;
-  };
-  std::map<size_t, Group> by_count;
-  for (const auto& [name, used] : usage) {
-    if (used.count < kFewestSteps || used.reach.length() < longest_reach / 2) continue;
-    Group& group = by_count.try_emplace(used.count, Group{name}).first->second;
-    ++group.names;
-    group.busy += used.busy;
-  }
-  for (const auto& [count, group] : by_count) {
-    if (group.busy < busy / 20 && group.names < std::max<size_t>(3, usage.size() / 10)) continue;
-    Steps steps{trace[group.first]};
-    steps.starts.reserve(count);
-    for (const GpuWork& work : device.work) {
-      if (work.name == group.first) steps.starts.push_back(launch_time(trace, work));
-    }
-    sort_nearly_sorted(steps.starts.begin(), steps.starts.end(), std::less());
-    return steps;
-  }
-  return {};
 }
 
 }  // namespace

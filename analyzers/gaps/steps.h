@@ -7,6 +7,8 @@
 
 namespace gapscope {
 
+constexpr size_t kFewestSteps = 3;
+
 // The program's main loop, as far as the trace shows one.
 struct Steps {
   std::string name;  // of the range or the kernel that marks a step

@@ -35,6 +35,8 @@ constexpr RangeRule kRangeRules[] = {
     {"triton/runtime/autotuner.py(", "): _bench", Task::kCompile},
     {"numba/", "): compile", Task::kCompile},
     {"cupy/cuda/compiler.py(", "", Task::kCompile},
+    {"XlaCompile", "", Task::kCompile},
+    {"XlaAutotuner", "", Task::kCompile},
 
     {"enumerate(DataLoader)", "", Task::kLoader},
     {"enumerate(DataPipe)", "", Task::kLoader},

@@ -29,7 +29,7 @@ enum class Task : uint8_t {
   kCollection,
 };
 
-// Only names that PyTorch or Python itself gives.
+// Only names that Python or a framework itself gives.
 Task classify_range(std::string_view name);
 
 // What a name of the program's own suggests, such as "saveCheckpoint" or "gc".

@@ -174,6 +174,8 @@ TEST_CASE("function names lose their types and parameters") {
   CHECK(function_name("void ns::Writer<int>::close<long>(int, bool) const") == "ns::Writer::close");
   CHECK(function_name("(anonymous namespace)::flush(char const*)") == "flush");
   CHECK(function_name("run(int)::{lambda()#1}::operator()() const") == "run");
+  CHECK(function_name("decltype(auto) xla::pick<int>(int)") == "xla::pick");
+  CHECK(function_name("decltype ({parm#1}()) call<F>(F) const") == "call");
   CHECK(function_name("main") == "main");
 }
 

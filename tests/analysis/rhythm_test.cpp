@@ -111,4 +111,49 @@ TEST_CASE("without ranges, steps come from the repeating GPU work") {
   CHECK(report.findings[0].cadence->every_steps == 40);
 }
 
+TEST_CASE("a kernel that runs in every layer does not count as a step each time") {
+  const int layers = GENERATE(2, 4, 7);
+  const bool ends_in_copy = GENERATE(false, true);
+  Stage stage;
+  for (int step = 1; step < 300; ++step) {
+    if (step % 40 == 0) stage.main.blocked_in("usleep", kStall);
+    for (int layer = 0; layer < layers; ++layer) stage.main.launch(500 * kUs);
+    GpuWork& last = stage.main.launch(kUs);
+    last.name = stage.builder.intern("loss");
+    if (ends_in_copy) last.kind = WorkKind::kCopy;
+    stage.main.sync();
+  }
+  const Report report = analysed(stage);
+  CHECK(report.devices[0].steps->count == 299);
+  CHECK(report.findings[0].cadence->every_steps == 40);
+}
+
+TEST_CASE("a check in every tenth step does not make ten steps one") {
+  Stage stage;
+  for (int step = 1; step < 300; ++step) {
+    if (step % 10 == 0) stage.main.blocked_in("usleep", kStall).launch(kUs).name = stage.builder.intern("check");
+    stage.main.launch(kStep);
+    stage.main.sync();
+  }
+  CHECK(top_finding(stage).cadence->every_steps == 10);
+}
+
+TEST_CASE("a compiler's ranges are no steps") {
+  Stage stage;
+  stage.loop_with([&] {
+    const Ns start = stage.main.now;
+    stage.main.computes(kSecond);
+    for (const char* name : {"XlaCompile:#module=jit_step#", "XlaPass:#name=fuse,module=jit_step#"})
+      stage.main.thread().ranges.push_back({{start, stage.main.now}, stage.builder.intern(name)});
+  });
+  for (Range& range : stage.main.thread().ranges) {
+    if (range.name == stage.builder.intern("step")) range = {{range.end - kStep, range.end}, range.name};
+  }
+  CHECK(analysed(stage).devices[0].steps->name == "step");
+}
+
+TEST_CASE("stalls within one step are not said to follow the step count") {
+  CHECK(cadence_of({{0, 5}, {400, 5}, {808, 5}, {1200, 5}, {1608, 5}})->driver != "count");
+}
+
 }  // namespace gapscope::testing
