@@ -21,6 +21,7 @@ void declare_trace_options(CommandOptions& options) {
   auto add = options.add();
   add("from", value_named("TIME"), "leave out what is before TIME on the trace's clock, such as 1.5s");
   add("to", value_named("TIME"), "leave out what is after TIME");
+  add("skip-warm-up", "leave out what is before the main loop is under way");
   add("nvtx", value_named("NAME"), "only the time inside NVTX ranges of this name");
   add("device", value_named<int64_t>("N"), "only this CUDA device");
   add("nsys", value_named("PATH"), "the nsys that exports a .nsys-rep, if it is not found");
@@ -32,6 +33,7 @@ AnalysisOptions trace_options(const CommandOptions& options) {
   AnalysisOptions analysis;
   analysis.scope.window = {options.duration("from").value_or(-kForever), options.duration("to").value_or(kForever)};
   if (analysis.scope.window.empty()) options.fail("--from must be before --to");
+  analysis.skip_warm_up = options.has("skip-warm-up");
   analysis.scope.range = options.get<std::string>("nvtx");
   analysis.scope.device = options.get<int64_t>("device");
   analysis.jobs = jobs_asked_for(options);

@@ -80,7 +80,7 @@ void refuse_options_that_do_not_apply(const CommandOptions& options, const Files
   if (files.empty()) options.fail("name a trace");
   if (files.size() > 1) refuse({"gap", "events"}, "is about one trace, and here are several");
   if (std::any_of(files.begin(), files.end(), is_saved_report)) {
-    refuse({"gap", "from", "to", "nvtx", "device", "min-gap", "events", "machine", "ncu", "each"},
+    refuse({"gap", "from", "to", "skip-warm-up", "nvtx", "device", "min-gap", "events", "machine", "ncu", "each"},
            "needs the trace itself, not its report");
   }
   if (options.has("each")) {

@@ -33,8 +33,9 @@ std::vector<std::string> idle_failures(const Report& report, double limit) {
   for (const DeviceSummary& device : report.devices) {
     const double idle = share_of(device.idle_ns, device.span_ns);
     if (idle <= limit) continue;
-    failures.push_back(fmt::format("device {} is idle for {:.2f}% of the time, over the limit of {:g}%", device.id,
-                                   idle * 100, limit * 100));
+    failures.push_back(fmt::format("device {} is idle for {:.2f}% of the time, over the limit of {:g}%{}", device.id,
+                                   idle * 100, limit * 100,
+                                   device.warm_up ? "; --skip-warm-up leaves out its warm-up" : ""));
   }
   return failures;
 }

@@ -23,8 +23,8 @@ constexpr double kFallsShort = 0.7;
 const Finding* largest_fault(const Report& report, const std::string& cause) {
   for (const Finding& finding : report.findings) {
     const bool costly =
-        share_of(finding.lost_ns, report.span_ns()) >= kLeastFault || finding.stalls.worst_ns >= kUnhealthyGap;
-    if (finding.cause == cause && !finding.normal && costly) return &finding;
+        share_of(finding.lost_ns, report.steady_span_ns()) >= kLeastFault || finding.stalls.worst_ns >= kUnhealthyGap;
+    if (finding.cause == cause && !finding.normal && !finding.warm_up && costly) return &finding;
   }
   return nullptr;
 }

@@ -38,7 +38,7 @@ Rhythm rhythm_of(const Trace& trace, const Tally& tally, uint32_t index, const D
   for (const Tally::Share& share : tally.shares) {
     if (share.device == index) losses.push_back(share.lost);
   }
-  if (is_routine(tally.cause) || tally.cause == Cause::kTinyCopies) return {sizes_of(losses)};
+  if (is_routine(tally.cause) || tally.cause == Cause::kTinyCopies || tally.in_warm_up()) return {sizes_of(losses)};
   const Ns threshold = long_loss_threshold(losses);
   std::vector<Occurrence> occurrences;
   for (const Tally::Share& share : tally.shares) {
@@ -77,26 +77,27 @@ bool can_be_fixed(Cause cause) {
 // Without its waits a thread must still make its launches, so it saves at most the share of the span that it waited.
 double most_saved(const IndexedTrace& index, const Tally& tally, const DeviceGaps& device) {
   if (tally.cause != Cause::kSyncRoundtrip || tally.main_thread() == ThreadId::kNone) return 1;
+  const auto steady = subtract(device.span, {{-kForever, device.warm_up.end}});
   Ns waiting = 0;
   for (const CudaCall& call : index.trace[tally.main_thread()].cuda_calls) {
     const Api api = index.names[call];
-    if (api == Api::kSync || api == Api::kBlockingCopy) waiting += covered(device.span, call);
+    if (api == Api::kSync || api == Api::kBlockingCopy) waiting += covered(steady, call);
   }
   // It also waits in polls and in launches that block, which show as calls of other kinds or not at all.
-  const bool all_seen = waiting >= device.span_ns - device.idle_ns;
-  return all_seen ? share_of(waiting, device.span_ns) : 1;
+  const bool all_seen = waiting >= device.steady_span_ns() - device.steady_idle_ns();
+  return all_seen ? share_of(waiting, device.steady_span_ns()) : 1;
 }
 
 // The share of the span that the fix would save.
 double share_saved(const IndexedTrace& index, const Tally& tally, const DeviceGaps& device, Ns span) {
   const double lost = share_of(tally.lost, span);
-  if (tally.cause != Cause::kLaunchBound || tally.lost * 2 < device.idle_ns) {
+  if (tally.cause != Cause::kLaunchBound || tally.lost * 2 < device.steady_idle_ns()) {
     return std::min(lost, most_saved(index, tally, device));
   }
   // A host that launches less often gets ahead, which closes the loop's other brief gaps too.
   Ns brief = 0;
-  for (const Gap& gap : device.gaps) brief += gap.length() < kBrief ? gap.length() : 0;
-  return brief < device.span_ns ? std::max(lost, share_of(brief, device.span_ns)) : lost;
+  for (const Gap& gap : device.gaps) brief += gap.length() < kBrief && !device.warm_up.holds(gap) ? gap.length() : 0;
+  return brief < device.steady_span_ns() ? std::max(lost, share_of(brief, device.steady_span_ns())) : lost;
 }
 
 }  // namespace
@@ -104,7 +105,8 @@ double share_saved(const IndexedTrace& index, const Tally& tally, const DeviceGa
 Finding describe(const IndexedTrace& index, const Tally& tally, const std::vector<DeviceGaps>& devices,
                  const std::vector<Steps>& steps) {
   Ns span = 0;
-  for (const DeviceGaps& device : devices) span += device.span_ns;
+  for (const DeviceGaps& device : devices)
+    span += tally.in_warm_up() ? device.warm_up.span_ns : device.steady_span_ns();
   const uint32_t device = main_device(tally);
   const Rhythm rhythm = rhythm_of(index.trace, tally, device, devices[device], steps[device]);
 
@@ -132,7 +134,11 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
   finding.fix = fix_for(index, tally, finding);
   add_what_ranges_say(index, tally, finding);
   add_what_events_say(index, tally, finding);
-  if (can_be_fixed(tally.cause) && !finding.normal && tally.lost < span) {
+  if (tally.in_warm_up()) {
+    finding.warm_up = true;
+    finding.title += ", in warm-up";
+    finding.fix = "This happens once, so it matters only to short runs. " + finding.fix;
+  } else if (can_be_fixed(tally.cause) && !finding.normal && tally.lost < span) {
     const double saved = share_saved(index, tally, devices[device], span);
     finding.expected_gain = saved / (1 - saved);
   }

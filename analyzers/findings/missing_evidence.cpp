@@ -110,7 +110,9 @@ std::vector<MissingEvidence> missing_evidence_for(const Trace& trace, const std:
                how != trace.how_to_record.end() ? how->second : "nsys profile --trace=cuda,nvtx,osrt YOUR_PROGRAM");
   }
   for (size_t i = 0; i < tallies.size(); ++i) {
-    if (is_worth_detail(report.findings[i], report)) wish_for(trace, tallies[i], report.findings[i], wishes);
+    const Finding& finding = report.findings[i];
+    const bool unknown_warm_up = i == 0 && finding.warm_up && tallies[i].cause == Cause::kUnknown;
+    if (is_worth_detail(finding, report) || unknown_warm_up) wish_for(trace, tallies[i], finding, wishes);
   }
   return wishes.entries();
 }

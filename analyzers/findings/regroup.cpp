@@ -65,10 +65,10 @@ Identity identity_of(const IndexedTrace& index, const Tally& tally) {
 
 std::vector<Tally> regroup(const IndexedTrace& index, std::vector<Tally> tallies) {
   std::vector<Tally> groups;
-  std::map<Identity, size_t> group_of;
+  std::map<std::pair<Identity, bool>, size_t> group_of;
   for (Tally& tally : tallies) {
     judge_as_a_whole(index, tally);
-    const auto [group, added] = group_of.try_emplace(identity_of(index, tally), groups.size());
+    const auto [group, added] = group_of.try_emplace({identity_of(index, tally), tally.in_warm_up()}, groups.size());
     if (added) {
       groups.push_back(std::move(tally));
     } else {

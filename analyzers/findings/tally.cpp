@@ -46,8 +46,8 @@ void add(Tally& tally, const Slice& slice, const Interval& gap, uint32_t device,
 
 }  // namespace
 
-TallyKey key_of(const Trace& trace, const Slice& slice) {
-  TallyKey key{slice.cause, TallyKey::kNobody, slice.cause == Cause::kUnknown ? slice.basis : Basis{}};
+TallyKey key_of(const Trace& trace, const Slice& slice, bool warm_up) {
+  TallyKey key{slice.cause, TallyKey::kNobody, slice.cause == Cause::kUnknown ? slice.basis : Basis{}, warm_up};
   const auto hops = slice.chain.hops();
   if (!hops.empty() && !belongs_to_nobody(slice.cause)) {
     key.owner =
@@ -117,7 +117,9 @@ std::vector<Tally> tally_gaps(const IndexedTrace& index, const std::vector<Devic
     std::vector<Slice> slices;
     for (uint32_t number = first; number < std::min(gaps.size(), first + kGapsPerTask); ++number) {
       blame_gap(index, *devices[device].device, gaps[number], slices);
-      for (const Slice& slice : slices) add(tallies[key_of(index.trace, slice)], slice, gaps[number], device, number);
+      const bool warm_up = devices[device].warm_up.holds(gaps[number]);
+      for (const Slice& slice : slices)
+        add(tallies[key_of(index.trace, slice, warm_up)], slice, gaps[number], device, number);
     }
   };
   parallel_in_order(tasks.size(), jobs, partial.size(), blame_some, [&](size_t task) {

@@ -15,11 +15,12 @@ struct TallyKey {
   Cause cause = Cause::kUnknown;
   int64_t owner = kNobody;  // the culprit thread; or the process, for causes that no one thread owns
   Basis lead = {};          // unknown causes are told apart by their lead
+  bool warm_up = false;
 
   auto operator<=>(const TallyKey&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads <=>
 };
 
-TallyKey key_of(const Trace& trace, const Slice& slice);
+TallyKey key_of(const Trace& trace, const Slice& slice, bool warm_up);
 
 // All the idle time of one finding. It grows by a few bytes for each gap, so millions of tiny gaps fit.
 struct Tally {
@@ -44,6 +45,7 @@ struct Tally {
 
   void absorb(Tally other);
 
+  bool in_warm_up() const { return keys.front().warm_up; }
   Basis main_basis() const;
   ThreadId main_thread() const;
   StringId main_call() const;  // of the main thread

@@ -21,6 +21,16 @@ struct Gap : Interval {
   uint32_t next = 0;      // the work that ends it
 };
 
+// The part of the span before the main loop is under way.
+struct WarmUp {
+  Ns end = -kForever;
+  Ns span_ns = 0;
+  Ns idle_ns = 0;
+  Ns longest_gap_after = 0;
+
+  bool holds(const Interval& gap) const { return gap.start < end; }
+};
+
 struct DeviceGaps {
   const Device* device = nullptr;
   std::vector<Interval> span;  // merged; in one piece unless ranges or summaries cut it
@@ -28,6 +38,10 @@ struct DeviceGaps {
   Ns idle_ns = 0;
   Ns longest_ns = 0;      // of its gaps
   std::vector<Gap> gaps;  // in order of time
+  WarmUp warm_up;         // empty until the steps are known, and if there is none to speak of
+
+  Ns steady_span_ns() const { return span_ns - warm_up.span_ns; }
+  Ns steady_idle_ns() const { return idle_ns - warm_up.idle_ns; }
 };
 
 // Throws UserError if the scope names a device, a range or a time that the trace does not have.

@@ -96,4 +96,20 @@ Steps find_steps(const Trace& trace, const DeviceGaps& device) {
   return steps;
 }
 
+std::vector<Ns> starts_on_gpu(const Trace& trace, const Device& device, const Steps& steps) {
+  std::vector<Ns> starts(steps.starts.size(), kForever);
+  Interval current;
+  int64_t begun = 0;
+  for (const GpuWork& work : device.work) {
+    if (const Ns launched = launch_time(trace, work); !current.contains(launched)) {
+      begun = steps.begun_by(launched, begun);
+      current = {begun > 0 ? steps.starts[begun - 1] : -kForever,
+                 begun < std::ssize(starts) ? steps.starts[begun] : kForever};
+    }
+    if (begun > 0) starts[begun - 1] = std::min(starts[begun - 1], work.start);
+  }
+  for (size_t i = starts.size(); i-- > 1;) starts[i - 1] = std::min(starts[i - 1], starts[i]);
+  return starts;
+}
+
 }  // namespace gapscope

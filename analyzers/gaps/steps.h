@@ -27,6 +27,9 @@ struct Steps {
 // From a repeating annotation, else from the repeating GPU work.
 Steps find_steps(const Trace& trace, const DeviceGaps& device);
 
+// When each step reaches the GPU, which may be long after the host began it.
+std::vector<Ns> starts_on_gpu(const Trace& trace, const Device& device, const Steps& steps);
+
 // When the host queued the work, or failing that when it started.
 inline Ns launch_time(const Trace& trace, const GpuWork& work) {
   const CudaCall* launch = trace.launch_of(work);

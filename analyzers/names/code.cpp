@@ -92,7 +92,7 @@ std::string function_name(std::string_view symbol) {
     } else if (c == '>' || c == ')' || c == ']') {
       depth = std::max(0, depth - 1);
     } else if (depth == 0 && c == ' ') {
-      const bool qualifier_follows = i > 0 && symbol[i - 1] == ')' && !name.ends_with("decltype");
+      const bool qualifier_follows = !name.empty() && symbol[i - 1] == ')' && !name.ends_with("decltype");
       if (qualifier_follows) break;
       name.clear();  // that was the return type
     } else if (depth == 0) {

@@ -3,6 +3,7 @@
 #include "analyzers/findings/findings.h"
 #include "analyzers/findings/missing_evidence.h"
 #include "analyzers/findings/regroup.h"
+#include "analyzers/gaps/warm_up.h"
 #include "analyzers/observations/observations.h"
 #include "analyzers/pipeline/device_summary.h"
 #include "analyzers/pipeline/gap_list.h"
@@ -13,6 +14,29 @@
 #include "collectors/support/parallel.h"
 
 namespace gapscope {
+namespace {
+
+struct Activity {
+  std::vector<DeviceGaps> devices;
+  std::vector<Steps> steps;
+};
+
+Activity find_activity(const Trace& trace, const AnalysisOptions& options) {
+  std::vector<DeviceGaps> devices = find_gaps(trace, options.scope);
+  std::vector<Steps> steps(devices.size());
+  parallel_for(devices.size(), options.jobs, [&](size_t i) {
+    steps[i] = find_steps(trace, devices[i]);
+    devices[i].warm_up = find_warm_up(trace, devices[i], steps[i]);
+  });
+  if (options.skip_warm_up) {
+    Scope steady = options.scope;
+    for (const DeviceGaps& device : devices) steady.window.start = std::max(steady.window.start, device.warm_up.end);
+    devices = find_gaps(trace, steady);
+  }
+  return {std::move(devices), std::move(steps)};
+}
+
+}  // namespace
 
 // The tasks of each parallel_do write to different variables.
 Report analyze(const Trace& trace, const AnalysisOptions& options) {
@@ -26,16 +50,15 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   // Find the gaps.
   const Names names(trace);
   std::optional<IndexedTrace> index;
-  std::vector<DeviceGaps> devices;
-  parallel_do(jobs, {[&] { index.emplace(trace, names); }, [&] { devices = find_gaps(trace, options.scope); }});
+  Activity activity;
+  parallel_do(jobs, {[&] { index.emplace(trace, names); }, [&] { activity = find_activity(trace, options); }});
+  const std::vector<DeviceGaps>& devices = activity.devices;
+  const std::vector<Steps>& steps = activity.steps;
 
   // Blame each, and add them up by cause and culprit.
   std::vector<Tally> tallies;
-  std::vector<Steps> steps(devices.size());
-  parallel_do(
-      jobs, {[&] { tallies = regroup(*index, tally_gaps(*index, devices, jobs)); },
-             [&] { report.observations = observe(trace, names, devices, options.kernel_profiles); },
-             [&] { parallel_for(devices.size(), jobs, [&](size_t i) { steps[i] = find_steps(trace, devices[i]); }); }});
+  parallel_do(jobs, {[&] { tallies = regroup(*index, tally_gaps(*index, devices, jobs)); },
+                     [&] { report.observations = observe(trace, names, devices, options.kernel_profiles); }});
 
   // Put that into words and figures.
   for (size_t i = 0; i < devices.size(); ++i) report.devices.push_back(summary_of(*index, devices[i], steps[i]));

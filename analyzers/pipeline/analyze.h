@@ -10,6 +10,7 @@ namespace gapscope {
 
 struct AnalysisOptions {
   Scope scope;
+  bool skip_warm_up = false;
   Ns min_gap = kMs;              // of the gaps that are listed one by one
   size_t most_gaps = 10'000;     // the longest are kept
   std::vector<int64_t> stories;  // the numbers of the gaps to tell in full

@@ -1,7 +1,6 @@
 #include "analyzers/pipeline/device_summary.h"
 
 #include "analyzers/blame/blame.h"
-#include "analyzers/words/quantities.h"
 #include "collectors/support/statistics.h"
 
 namespace gapscope {
@@ -26,12 +25,6 @@ Ns time_after_last_work(const Trace& trace, const Device& device, Ns span_end) {
   return more_work ? 0 : std::max<Ns>(0, *trace.end - last);
 }
 
-bool is_stalled(const DeviceSummary& device) {
-  const double idle =
-      std::max(share_of(device.idle_ns, device.span_ns), share_of(device.summarised_idle_ns, device.summarised_ns));
-  return device.longest_gap_ns >= kUnhealthyGap || idle >= kUnhealthyIdleShare;
-}
-
 }  // namespace
 
 DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, const Steps& steps) {
@@ -52,6 +45,8 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
   }
   if (device.summaries.empty()) describe_startup(index, device, summary);
   summary.tail_ns = time_after_last_work(index.trace, device, summary.end_ns);
+  if (const WarmUp& warm_up = gaps.warm_up; warm_up.span_ns > 0)
+    summary.warm_up = {warm_up.end, warm_up.span_ns, warm_up.idle_ns, warm_up.longest_gap_after};
   if (!steps.starts.empty()) {
     summary.steps =
         StepSummary{steps.name, steps.from_ranges ? "range" : "gpu_work", std::ssize(steps.starts), steps.typical_ns};
@@ -61,7 +56,7 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
 
 std::string verdict_of(const std::vector<DeviceSummary>& devices) {
   if (devices.empty()) return "no_gpu_data";
-  return std::ranges::any_of(devices, is_stalled) ? "stalled" : "healthy";
+  return std::ranges::any_of(devices, &DeviceSummary::is_stalled) ? "stalled" : "healthy";
 }
 
 }  // namespace gapscope

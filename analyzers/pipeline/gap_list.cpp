@@ -29,7 +29,7 @@ GapList::GapList(const IndexedTrace& index, const std::vector<DeviceGaps>& devic
   };
   for (const DeviceGaps& device : devices) {
     for (const Gap& gap : device.gaps) {
-      if (gap.length() >= min_gap) places_.push_back({device.device, &gap});
+      if (gap.length() >= min_gap) places_.push_back({device.device, &gap, device.warm_up.holds(gap)});
       if (places_.size() == 4 * most_gaps) keep_longest();
     }
   }
@@ -52,7 +52,7 @@ std::vector<Slice> GapList::slices_of(const Place& place, std::map<int64_t, Ns>*
   std::vector<Slice> slices;
   blame_gap(index_, *place.device, *place.gap, slices);
   for (Slice& slice : slices) {
-    const int64_t finding = finding_of_.at(key_of(index_.trace, slice));
+    const int64_t finding = finding_of_.at(key_of(index_.trace, slice, place.warm_up));
     slice.cause = tallies_[finding].cause;
     if (by_finding != nullptr) (*by_finding)[finding] += slice.length();
   }

@@ -21,6 +21,7 @@ class GapList {
   struct Place {
     const Device* device;
     const Gap* gap;
+    bool warm_up;
   };
 
   // With the causes as the findings have them, which may have been renamed in the light of all gaps.

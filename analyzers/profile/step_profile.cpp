@@ -22,23 +22,6 @@ using ByBatch = std::array<Ns, kBatches>;
 
 Ns sum_of(const ByBatch& times) { return std::accumulate(times.begin(), times.end(), Ns{0}); }
 
-// When each step reaches the GPU, which may be long after the host began it.
-std::vector<Ns> starts_on_gpu(const Trace& trace, const Device& device, const Steps& steps) {
-  std::vector<Ns> starts(steps.starts.size(), kForever);
-  Interval current;
-  int64_t begun = 0;
-  for (const GpuWork& work : device.work) {
-    if (const Ns launched = launch_time(trace, work); !current.contains(launched)) {
-      begun = steps.begun_by(launched, begun);
-      current = {begun > 0 ? steps.starts[begun - 1] : -kForever,
-                 begun < std::ssize(starts) ? steps.starts[begun] : kForever};
-    }
-    if (begun > 0) starts[begun - 1] = std::min(starts[begun - 1], work.start);
-  }
-  for (size_t i = starts.size(); i-- > 1;) starts[i - 1] = std::min(starts[i - 1], starts[i]);
-  return starts;
-}
-
 // The time that a profile is about.
 struct Measured {
   struct Piece : Interval {
@@ -71,7 +54,7 @@ struct Measured {
 };
 
 Measured measured_time(const DeviceGaps& gaps, std::vector<Ns> starts) {
-  const Interval whole{gaps.span.front().start, gaps.span.back().end};
+  const Interval whole{std::max(gaps.span.front().start, gaps.warm_up.end), gaps.span.back().end};
   const auto summarised = merged({gaps.device->summaries.begin(), gaps.device->summaries.end()});
   const auto for_whole_steps = [&](const auto& visit) {
     for (size_t i = 1; i < starts.size(); ++i) {

@@ -64,8 +64,12 @@ std::vector<RankSummary> summaries_of(const ranks::Job& job, const ranks::Latene
   return summaries;
 }
 
-// One finding for each cause, in the words of the rank that lost most to it. Returns each cause's place.
-std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports, Report& merged) {
+using Kind = std::pair<std::string, bool>;
+
+Kind kind_of(const Finding& finding) { return {finding.cause, finding.warm_up}; }
+
+// One finding for each kind, in the words of the rank that lost most to it. Returns each kind's place.
+std::map<Kind, int64_t> merge_findings(const std::vector<Report>& reports, Report& merged) {
   struct Sum {
     const Report* report = nullptr;
     const Finding* largest = nullptr;
@@ -74,10 +78,10 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
     bool normal = true;
     std::map<const Report*, Ns> by_rank;
   };
-  std::map<std::string, Sum> sums;
+  std::map<Kind, Sum> sums;
   for (const Report& report : reports) {
     for (const Finding& finding : report.findings) {
-      Sum& sum = sums[finding.cause];
+      Sum& sum = sums[kind_of(finding)];
       if (sum.largest == nullptr || finding.lost_ns > sum.largest->lost_ns) {
         sum.largest = &finding;
         sum.report = &report;
@@ -88,8 +92,8 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
       sum.by_rank[&report] += finding.lost_ns;
     }
   }
-  const Ns span = merged.span_ns();
-  for (auto& [cause, sum] : sums) {
+  const Ns span = merged.steady_span_ns();
+  for (auto& [kind, sum] : sums) {
     Finding& finding = merged.findings.emplace_back(*sum.largest);
     const std::string label = label_of_rank(*sum.report);
     const double share = share_of(sum.by_rank[sum.report], sum.lost);
@@ -106,8 +110,8 @@ std::map<std::string, int64_t> merge_findings(const std::vector<Report>& reports
   }
   std::stable_sort(merged.findings.begin(), merged.findings.end(),
                    [](const Finding& a, const Finding& b) { return a.lost_ns > b.lost_ns; });
-  std::map<std::string, int64_t> places;
-  for (const Finding& finding : merged.findings) places.emplace(finding.cause, places.size());
+  std::map<Kind, int64_t> places;
+  for (const Finding& finding : merged.findings) places.emplace(kind_of(finding), places.size());
   return places;
 }
 
@@ -118,16 +122,17 @@ void merge_devices(const ranks::Job& job, Report& merged) {
     device.id = member.id;
     device.start_ns += member.clock_offset.value_or(0);
     device.end_ns += member.clock_offset.value_or(0);
+    if (device.warm_up) device.warm_up->end_ns += member.clock_offset.value_or(0);
   }
 }
 
-void merge_gaps(const ranks::Job& job, const std::map<std::string, int64_t>& finding_of, Report& merged) {
+void merge_gaps(const ranks::Job& job, const std::map<Kind, int64_t>& finding_of, Report& merged) {
   for (const ranks::Member& member : job.members) {
     const Ns offset = member.clock_offset.value_or(0);
     for (const ListedGap& gap : member.report->gaps) {
       if (gap.device != member.device->id) continue;
       merged.gaps.push_back({gap.number, member.id, gap.start_ns + offset, gap.end_ns + offset, gap.cause,
-                             finding_of.at(member.report->findings[gap.finding].cause)});
+                             finding_of.at(kind_of(member.report->findings[gap.finding]))});
     }
   }
   keep_longest_gaps(merged.gaps, kMostJobGaps);

@@ -37,7 +37,7 @@ std::string verdict_with_no_stalls(const Report& report) {
 std::string verdict_on_faults(const Report& report, const std::vector<const Finding*>& faults) {
   if (faults.empty()) return "That is over the 2% that counts as healthy, but it is all small, ordinary costs.";
   const Finding& first = *faults[0];
-  const auto most = [&](Ns lost) { return lost * 2 > report.idle_ns(); };
+  const auto most = [&](Ns lost) { return lost * 2 > report.steady_idle_ns(); };
   if (first.cause == "unknown") return "The trace does not show the main cause; the last lines say what to record.";
   if (first.cause == "missing_records" && most(first.lost_ns))
     return "Most of it may not be real: work is missing from the trace.";
@@ -47,6 +47,25 @@ std::string verdict_on_faults(const Report& report, const std::vector<const Find
   const bool second_matters = faults.size() > 1 && faults[1]->lost_ns * 4 >= first.lost_ns;
   if (!second_matters) return most(first.lost_ns) ? "One cause accounts for most of it." : "One cause stands out.";
   return most(first.lost_ns + faults[1]->lost_ns) ? "Two causes account for most of it." : "Several causes share it.";
+}
+
+std::string warm_up_text(const Report& report) {
+  if (!report.has_warm_up()) return "";
+  return fmt::format("{} of that is warm-up; in the {} after it, idle {} ({}). ",
+                     duration_text(report.idle_ns() - report.steady_idle_ns()), duration_text(report.steady_span_ns()),
+                     duration_text(report.steady_idle_ns()),
+                     percent_text(share_of(report.steady_idle_ns(), report.steady_span_ns())));
+}
+
+std::string verdict_on_gaps(const Report& report) {
+  if (has_only_totals(report)) return "No gap was long enough to be kept; a shorter --flight-recorder GAP keeps more.";
+  std::vector<const Finding*> faults;
+  for (const Finding& finding : report.findings) {
+    if (is_worth_detail(finding, report)) faults.push_back(&finding);
+  }
+  if (const Observation* straggler = leading_straggler(report, faults))
+    return straggler->title + ", and their waiting looks like work.";
+  return report.stalls_after_warm_up() ? verdict_on_faults(report, faults) : verdict_with_no_stalls(report);
 }
 
 }  // namespace
@@ -73,16 +92,12 @@ std::string headline_figures(const Report& report) {
 
 std::string headline_verdict(const Report& report) {
   if (report.devices.empty()) return "";
-  if (const auto tail = long_tail(report); tail && report.verdict == "healthy")
-    return fmt::format("No stalls until then, but the last {} show no GPU work.", duration_text(*tail));
-  if (has_only_totals(report)) return "No gap was long enough to be kept; a shorter --flight-recorder GAP keeps more.";
-  std::vector<const Finding*> faults;
-  for (const Finding& finding : report.findings) {
-    if (is_worth_detail(finding, report)) faults.push_back(&finding);
-  }
-  if (const Observation* straggler = leading_straggler(report, faults))
-    return straggler->title + ", and their waiting looks like work.";
-  return report.verdict == "healthy" ? verdict_with_no_stalls(report) : verdict_on_faults(report, faults);
+  const auto tail = long_tail(report);
+  if (!tail) return warm_up_text(report) + verdict_on_gaps(report);
+  return fmt::format(
+      "{}{} the last {} show no GPU work.", warm_up_text(report),
+      report.stalls_after_warm_up() ? verdict_on_gaps(report) + " Beyond that," : "No stalls until then, but",
+      duration_text(*tail));
 }
 
 }  // namespace gapscope

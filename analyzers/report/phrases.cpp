@@ -65,10 +65,10 @@ std::string cadence_text(const Cadence& cadence) {
 bool is_child_wait(const Finding& finding) { return finding.title.starts_with(kChildWaitTitle); }
 
 bool is_worth_detail(const Finding& finding, const Report& report) {
-  if (finding.normal || report.verdict == "healthy") return false;
+  if (finding.normal || finding.warm_up || !report.stalls_after_warm_up()) return false;
   // A long stall is felt even where it adds up to little.
   const double least_share = finding.stalls.worst_ns >= kUnhealthyGap ? 0.025 : 0.1;
-  return share_of(finding.lost_ns, report.idle_ns()) >= least_share;
+  return share_of(finding.lost_ns, report.steady_idle_ns()) >= least_share;
 }
 
 std::string rhythm_text(const Finding& finding) {
@@ -88,7 +88,7 @@ std::string rhythm_text(const Finding& finding) {
   }
   if (finding.cadence) {
     text += ", " + cadence_text(*finding.cadence);
-  } else if (stalls.count >= 4 && stalls.median_ns >= kMs) {
+  } else if (!finding.warm_up && stalls.count >= 4 && stalls.median_ns >= kMs) {
     text += ", with no steady rhythm";
   }
   if (const int64_t rest = finding.gap_count - stalls.gap_count; rest > 0) {

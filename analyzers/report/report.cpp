@@ -1,6 +1,22 @@
 #include "analyzers/report/report.h"
 
+#include "analyzers/words/quantities.h"
+
 namespace gapscope {
+
+bool DeviceSummary::is_stalled() const {
+  const double idle = std::max(share_of(idle_ns, span_ns), share_of(summarised_idle_ns, summarised_ns));
+  return longest_gap_ns >= kUnhealthyGap || idle >= kUnhealthyIdleShare;
+}
+
+DeviceSummary DeviceSummary::after_warm_up() const {
+  const WarmUpSummary before = warm_up.value_or(WarmUpSummary{.longest_gap_after_ns = longest_gap_ns});
+  return {.span_ns = span_ns - before.span_ns,
+          .idle_ns = idle_ns - before.idle_ns,
+          .longest_gap_ns = before.longest_gap_after_ns,
+          .summarised_ns = summarised_ns,
+          .summarised_idle_ns = summarised_idle_ns};
+}
 
 Ns Report::span_ns() const {
   Ns total = 0;
@@ -12,6 +28,23 @@ Ns Report::idle_ns() const {
   Ns total = 0;
   for (const DeviceSummary& device : devices) total += device.idle_ns;
   return total;
+}
+
+Ns Report::steady_span_ns() const {
+  Ns total = 0;
+  for (const DeviceSummary& device : devices) total += device.after_warm_up().span_ns;
+  return total;
+}
+
+Ns Report::steady_idle_ns() const {
+  Ns total = 0;
+  for (const DeviceSummary& device : devices) total += device.after_warm_up().idle_ns;
+  return total;
+}
+
+bool Report::stalls_after_warm_up() const {
+  if (!has_warm_up()) return verdict != "healthy";
+  return std::ranges::any_of(devices, [](const DeviceSummary& device) { return device.after_warm_up().is_stalled(); });
 }
 
 }  // namespace gapscope

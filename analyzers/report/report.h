@@ -56,7 +56,8 @@ struct Finding {
   Ns lost_ns = 0;
   int64_t gap_count = 0;
   std::string confidence;
-  bool normal = false;  // no more than any healthy program has
+  bool normal = false;   // no more than any healthy program has
+  bool warm_up = false;  // its gaps lie before the main loop is under way
   std::optional<Actor> culprit;
   std::vector<Actor> chain;
   std::vector<std::string> evidence;
@@ -102,6 +103,14 @@ struct StepSummary {
   Ns median_ns = 0;
 };
 
+// The part of a span before the main loop is under way.
+struct WarmUpSummary {
+  Ns end_ns = 0;
+  Ns span_ns = 0;
+  Ns idle_ns = 0;
+  Ns longest_gap_after_ns = 0;
+};
+
 struct DeviceSummary {
   int64_t id = 0;
   std::string name;
@@ -117,9 +126,13 @@ struct DeviceSummary {
   Ns tail_ns = 0;        // after the last work, where the source says when it ended; not part of the span
   Ns summarised_ns = 0;  // kept only as totals by a flight recorder; not part of the span
   Ns summarised_idle_ns = 0;
+  std::optional<WarmUpSummary> warm_up;
   std::optional<StepSummary> steps;
   StepProfile profile;
   Overview overview;
+
+  bool is_stalled() const;
+  DeviceSummary after_warm_up() const;  // only what is_stalled() reads
 };
 
 // One gap, thread by thread.
@@ -173,6 +186,10 @@ struct Report {
 
   Ns span_ns() const;  // over all devices
   Ns idle_ns() const;
+  Ns steady_span_ns() const;  // without the warm-up
+  Ns steady_idle_ns() const;
+  bool has_warm_up() const { return steady_span_ns() < span_ns(); }
+  bool stalls_after_warm_up() const;
 };
 
 }  // namespace gapscope

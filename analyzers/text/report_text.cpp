@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "analyzers/report/headline.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/rank_phrases.h"
@@ -12,6 +14,7 @@ namespace {
 
 constexpr size_t kDetailedFindings = 3;
 constexpr size_t kListedFindings = 6;
+constexpr size_t kListedOfWarmUp = 3;
 constexpr size_t kReasonsShown = 2;
 constexpr size_t kIndent = 3;
 constexpr size_t kFiguresColumn = 52;
@@ -35,7 +38,8 @@ class ReportPrinter {
     for (const Observation& observation : report_.observations) {
       if (observation.headline) observation_in_full(observation);
     }
-    findings();
+    findings(false);
+    if (report_.has_warm_up()) warm_up();
     lesser_observations();
     time_not_counted();
     missing_evidence();
@@ -66,7 +70,7 @@ class ReportPrinter {
   void headline() {
     const std::string verdict = headline_verdict(report_);
     text_ += style_.paragraph(headline_figures(report_) + (verdict.empty() ? "" : " " + verdict), 0, 0,
-                              report_.verdict == "healthy" ? Ink::kGood : Ink::kBold);
+                              report_.stalls_after_warm_up() || report_.devices.empty() ? Ink::kBold : Ink::kGood);
     if (report_.devices.size() == 1) text_ += idle_strip(report_.devices.front(), style_);
     for (const std::string& rank : rank_lines(report_, everything_)) line(rank);
     if (report_.devices.size() > 1 && report_.ranks.empty()) {
@@ -84,28 +88,39 @@ class ReportPrinter {
     return fmt::format("{} lost · {}", duration_text(lost), percent_text(share_of(lost, report_.span_ns())));
   }
 
-  void findings() {
+  void findings(bool of_warm_up) {
+    const Ns idle = of_warm_up ? report_.idle_ns() - report_.steady_idle_ns() : report_.steady_idle_ns();
+    const size_t most = numbered_ + (of_warm_up ? kListedOfWarmUp : kListedFindings);
     size_t detailed = 0;
-    size_t shown = 0;
+    int64_t smaller = 0;
     Ns rest = 0;
     for (size_t i = 0; i < report_.findings.size(); ++i) {
       const Finding& finding = report_.findings[i];
+      if (finding.warm_up != of_warm_up) continue;
       const bool in_full = everything_ || (detailed < kDetailedFindings && is_worth_detail(finding, report_));
-      if (!in_full && (shown >= kListedFindings || finding.lost_ns * 100 < report_.idle_ns())) {
+      if (!in_full && (numbered_ >= most || finding.lost_ns * 100 < idle)) {
+        ++smaller;
         rest += finding.lost_ns;
         continue;
       }
       if (in_full) blank_line();
-      heading(fmt::format("{}. {}", ++shown, title_of_finding(finding)),
+      heading(fmt::format("{}. {}", ++numbered_, title_of_finding(finding)),
               cost_text(finding.lost_ns) + (finding.normal ? " · normal" : " · confidence " + finding.confidence),
               in_full ? Ink::kBold : Ink::kPlain);
       if (in_full) finding_in_full(finding, static_cast<int64_t>(i));
       detailed += in_full ? 1 : 0;
     }
     if (rest > 0)
-      heading(fmt::format("   {} (--all)",
-                          count_text(std::ssize(report_.findings) - static_cast<int64_t>(shown), "smaller finding")),
-              cost_text(rest), Ink::kDim);
+      heading(fmt::format("   {} (--all)", count_text(smaller, "smaller finding")), cost_text(rest), Ink::kDim);
+  }
+
+  void warm_up() {
+    blank_line();
+    std::string text = "The warm-up happens once; --skip-warm-up leaves it out";
+    if (const auto& only = report_.devices.front().warm_up; only && report_.devices.size() == 1)
+      text += fmt::format(", and --to {:.3f}s examines it", std::floor(static_cast<double>(only->end_ns) / kMs) / 1000);
+    line(text + ".", 0);
+    findings(true);
   }
 
   void finding_in_full(const Finding& finding, int64_t index) {
@@ -187,6 +202,7 @@ class ReportPrinter {
   const Report& report_;
   const TerminalStyle& style_;
   bool everything_;
+  size_t numbered_ = 0;
   std::string text_;
 };
 
