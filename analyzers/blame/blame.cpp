@@ -149,6 +149,8 @@ void blame_gap(const IndexedTrace& index, const Device& device, const Gap& gap, 
   // The scope may have cut the gap. Its cause is that of the whole hole.
   const Interval hole{previous.end, next.start};
   blame_site(index, {device, hole, &previous, next}, slices);
+  index.children.weigh(hole, slices);
+  index.compiling.weigh(hole, slices);
   index.events.weigh(hole, slices);
   suspect_lost_records(index, {device, hole, &previous, next}, slices);
   if (hole == gap) return;

@@ -65,6 +65,7 @@ class HostWalk {
   // walk_cpu.cpp
   bool may_stop_the_world(ThreadId runner, const Interval& stop) const;
   bool held_off_cpu(const OffCpu& off, const Interval& part, const Hop& own, bool should_run) const;
+  bool behind_teammate(const Interval& part) const;
   void in_untraced_wait(const OffCpu& off, const Interval& part) const;
   void on_cpu(const std::vector<Interval>& parts) const;
 

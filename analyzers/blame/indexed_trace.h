@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analyzers/blame/children.h"
+#include "analyzers/blame/compiling.h"
 #include "analyzers/blame/host_events.h"
 #include "analyzers/blame/launches.h"
 #include "analyzers/blame/range_index.h"
@@ -16,6 +18,8 @@ struct IndexedTrace {
         wakers(trace, names, pauses),
         launches(trace, names),
         ranges(trace),
+        children(trace),
+        compiling(trace, ranges),
         events(trace) {}
 
   const Trace& trace;
@@ -24,6 +28,8 @@ struct IndexedTrace {
   const Wakers wakers;
   const Launches launches;
   const RangeIndex ranges;
+  const Children children;
+  const Compiling compiling;
   const HostEvents events;
 };
 

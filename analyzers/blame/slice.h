@@ -62,6 +62,8 @@ enum class Basis : uint8_t {
   kInterpreterWait,
   kNobodyWoke,
   kOtherProcess,
+  kChild,
+  kCompilerCache,
   kBlockedRead,  // a read of unknown kind that blocked in one piece
   kCpuTaken,
   kCpuLost,  // off the CPU where it should have been running, with no taker in the trace
@@ -84,7 +86,7 @@ enum class Basis : uint8_t {
 
 // The wake edge nearest the culprit.
 struct Link {
-  enum class Kind : uint8_t { kNone, kStated, kSignal, kLinedUp, kDriverLock, kStarted };
+  enum class Kind : uint8_t { kNone, kStated, kSignal, kLinedUp, kDriverLock, kStarted, kTeam };
   Kind kind = Kind::kNone;
   Ns lag = 0;        // from the end of the holder's activity to the waiter's return
   int lined_up = 0;  // of `waits` like this one, for an inferred edge

@@ -26,6 +26,7 @@ std::optional<Judgement> judge_samples(const RunningCode& running, bool scheduli
     case Code::kManagedRuntime: return Judgement{Cause::kGcPause, Basis::kSamples, Confidence::kMedium};
     case Code::kKernel: return Judgement{Cause::kPageFaults, Basis::kSamples, Confidence::kMedium};
     case Code::kDriver: return Judgement{Cause::kDriverCall, Basis::kSamples, Confidence::kMedium};
+    case Code::kTeamRuntime: return Judgement{Cause::kHostCompute, Basis::kSamples, Confidence::kMedium};
     case Code::kSpinLock: return Judgement{Cause::kLockWait, Basis::kSamples, by_count};
     // A stripped interpreter hides whether it was running the program or collecting garbage.
     case Code::kInterpreter: return Judgement{Cause::kHostCompute, Basis::kSamples, Confidence::kMedium};
@@ -99,8 +100,27 @@ bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& 
   return true;
 }
 
+// OpenMP's barriers make no libc call, and the last thread to arrive goes on spinning, so nothing marks their end.
+bool HostWalk::behind_teammate(const Interval& part) const {
+  ThreadId last = ThreadId::kNone;
+  Ns longest = part.length() / 2;
+  for (const ThreadId other : thread_ids(trace_)) {
+    const Thread& mate = trace_[other];
+    if (other == id_ || mate.pid != thread().pid || !names_.is_in_team(other) || waiting_.contains(other)) continue;
+    if (running_code(trace_, names_, mate, {part}).mostly == Code::kTeamRuntime) continue;
+    if (const Ns at_work = time_on_cpu(mate, part); at_work > longest) {
+      last = other;
+      longest = at_work;
+    }
+  }
+  if (last != ThreadId::kNone) hand_over(part, hop(), {last, part.end, {Link::Kind::kTeam}, Confidence::kMedium});
+  return last != ThreadId::kNone;
+}
+
 void HostWalk::in_untraced_wait(const OffCpu& off, const Interval& part) const {
   if (held_off_cpu(off, part, hop(), false)) return;
+  const auto before = samples_in(thread(), {off.start - 2 * trace_.sample_period, off.start});
+  if (!before.empty() && names_[before.back().stack].doing == Code::kTeamRuntime && behind_teammate(part)) return;
   const Wait wait{off, id_};
   if (auto wake = index_.wakers.find(wait, waiting_)) {
     wake->confidence = std::min(wake->confidence, Confidence::kMedium);
@@ -115,7 +135,8 @@ void HostWalk::on_cpu(const std::vector<Interval>& parts) const {
   const Interval whole{parts.front().start, parts.back().end};
   const bool watched = mostly_within(whole, thread().scheduling_known);
   Judgement judgement{Cause::kUnknown, Basis::kNoHostData, Confidence::kLow};
-  if (const auto sampled = judge_samples(running_code(trace_, names_, thread(), parts), watched)) {
+  const RunningCode running = running_code(trace_, names_, thread(), parts);
+  if (const auto sampled = judge_samples(running, watched)) {
     judgement = *sampled;
   } else if (watched) {
     judgement = {Cause::kHostCompute, Basis::kOnCpu, Confidence::kMedium};
@@ -145,7 +166,10 @@ void HostWalk::on_cpu(const std::vector<Interval>& parts) const {
   if ((judgement.cause == Cause::kPageFaults && maps_memory) || (judgement.cause == Cause::kGcPause && parked)) {
     judgement.confidence = Confidence::kHigh;
   }
-  for (const Interval& part : parts) emit(part, judgement.cause, judgement.basis, judgement.confidence, hop());
+  for (const Interval& part : parts) {
+    if (running.mostly == Code::kTeamRuntime && (part.length() < kBrief || behind_teammate(part))) continue;
+    emit(part, judgement.cause, judgement.basis, judgement.confidence, hop());
+  }
 }
 
 }  // namespace gapscope

@@ -85,6 +85,7 @@ std::optional<Actor> culprit_of(const IndexedTrace& index, const Tally& tally) {
 }
 
 bool awaits_child(const IndexedTrace& index, const Tally& tally) {
+  if (tally.keys.front().lead == Basis::kChild) return true;
   const auto reaps = [&](const OsCall& call) { return index.names[call] == Syscall::kChildWait; };
   Ns balance = 0;
   for (const auto& example : tally.examples) {
@@ -111,6 +112,12 @@ const Tally::Example& typical_example(const Tally& tally) {
     return matches(example) && example.chain.hops().size() == usual;
   });
   return found != tally.examples.end() ? *found : tally.examples.front();
+}
+
+std::string place_of(const Trace& trace, const Sample& sample) {
+  const Frame& frame = trace[sample.stack].front();
+  return frame.symbol != StringId::kEmpty ? function_name(trace[frame.symbol])
+                                          : std::string(base_name(trace[frame.module]));
 }
 
 }  // namespace gapscope

@@ -22,4 +22,7 @@ bool awaits_child(const IndexedTrace& index, const Tally& tally);
 // The longest slice that ends in the finding's main thread and call.
 const Tally::Example& typical_example(const Tally& tally);
 
+// The innermost function of a sample that has a stack, or else its binary.
+std::string place_of(const Trace& trace, const Sample& sample);
+
 }  // namespace gapscope

@@ -136,6 +136,12 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
     return "So few and so slow, these calls look like a context or a library being set up on first use. Run one "
            "step as a warm-up before the part that you time, or leave it out with --from.";
   }
+  if (typical_example(tally).link.kind == Link::Kind::kTeam) {
+    return fmt::format(
+        "The team waits for {}. Share the work out more evenly (in OpenMP, schedule(dynamic)), or queue "
+        "the next GPU work before the parallel region.",
+        thread_text(*finding.culprit));
+  }
   if (auto fix = holder_fix(trace, finding, tally.cause)) return fix;
   const Actor& culprit = *finding.culprit;
   const std::string general(topic_of(tally.cause).fix);
@@ -154,6 +160,9 @@ std::optional<std::string> particular_fix(const Trace& trace, const Tally& tally
       if (!python() || !finding.chain.front().function.empty()) break;  // a DataLoader waits in the interpreter
       return "If this is a DataLoader, raise num_workers and prefetch_factor, or make each sample cheaper to load. If "
              "data arrives at its own pace, nothing is wrong.";
+    case Cause::kJitCompile:
+      if (tally.main_basis() != Basis::kCompilerCache) break;
+      return kTorchCompileFix;
     case Cause::kCudaAlloc: return allocation_fix(culprit, python());
     case Cause::kSyncRoundtrip:
       if (!sleeps_in_sync(trace, tally)) break;

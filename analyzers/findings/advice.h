@@ -5,6 +5,10 @@
 
 namespace gapscope {
 
+constexpr const char* kTorchCompileFix =
+    "Warm up with every input shape before the loop. If it compiles again and again, TORCH_LOGS=recompiles says why; "
+    "pad the inputs or pass dynamic=True.";
+
 enum class Language { kNative, kPython, kJava, kDotNet };
 
 // What the process runs on, by the libraries in its stacks and the kinds of its ranges.

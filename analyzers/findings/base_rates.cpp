@@ -184,12 +184,14 @@ std::vector<Alternative> alternatives_to(const IndexedTrace& index, const Tally&
     const auto& hops = typical_example(tally).chain.hops();
     for (const ThreadId id : thread_ids(index.trace)) {
       const auto involves = [&](const auto& example) { return example.chain.contains(id); };
-      const bool collects_too = tally.cause == Cause::kGcPause && tally.main_basis() == Basis::kParked;
+      // Collectors, compilers and teams compute on several threads.
+      const bool has_helpers = (tally.cause == Cause::kGcPause && tally.main_basis() == Basis::kParked) ||
+                               tally.cause == Cause::kJitCompile || index.names.is_in_team(id);
       const bool outsider = index.names[id] != Role::kProgram ||
                             (!hops.empty() && index.trace[id].pid != index.trace[hops[0].thread].pid);
       if (outsider || std::any_of(tally.examples.begin(), tally.examples.end(), involves)) continue;
       const auto alternative = alternatives.size() < kMostBystanders ? rule_out(index, id, gaps, device) : std::nullopt;
-      if (alternative && !(collects_too && alternative->cause == "host_compute")) alternatives.push_back(*alternative);
+      if (alternative && !(has_helpers && alternative->cause == "host_compute")) alternatives.push_back(*alternative);
     }
   }
   if (const auto look_alike = look_alike_of(tally)) alternatives.push_back(*look_alike);

@@ -5,6 +5,7 @@
 #include "analyzers/blame/running_code.h"
 #include "analyzers/findings/actors.h"
 #include "analyzers/findings/own_words.h"
+#include "analyzers/findings/producer.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/words/quantities.h"
 #include "analyzers/words/terminal.h"
@@ -39,6 +40,9 @@ std::string link_sentence(const Trace& trace, const Tally& tally) {
     case Link::Kind::kStated: return fmt::format("{} was ended by {}, as recorded.", wait, culprit);
     case Link::Kind::kStarted:
       return fmt::format("{} did not exist yet: {} started it afterwards, as recorded.",
+                         name_of_thread(trace, waiter.thread), culprit);
+    case Link::Kind::kTeam:
+      return fmt::format("{} waits at the end of a parallel region, while {} of its team is still at work.",
                          name_of_thread(trace, waiter.thread), culprit);
     case Link::Kind::kSignal:
       return fmt::format("{} ends within {} of a signal from {}, {}.", wait, lag, culprit, how_often);
@@ -80,10 +84,7 @@ std::string samples_sentence(const IndexedTrace& index, const Tally& tally, cons
     expected += running_code(trace, index.names, trace[id], {example}).expected;
     for (const Sample& sample : samples_in(trace[id], example)) {
       ++total;
-      const auto frames = trace[sample.stack];
-      if (frames.empty()) continue;
-      const bool named = frames[0].symbol != StringId::kEmpty;
-      ++places[named ? function_name(trace[frames[0].symbol]) : std::string(base_name(trace[frames[0].module]))];
+      if (sample.stack != StackId::kNone) ++places[place_of(trace, sample)];
     }
   }
   if (tally.main_basis() == Basis::kFewSamples) {
@@ -123,6 +124,22 @@ std::string routine_sentence(const Trace& trace, const Tally& tally) {
                      call);
 }
 
+std::string stated_sentence(Cause cause, const std::string& launcher, const std::string& culprit) {
+  const auto records = [&](const std::string& what) { return "During the gaps, the trace records " + what + "."; };
+  switch (cause) {
+    case Cause::kGcPause: return records("a collection that holds " + launcher);
+    case Cause::kGilWait: return records("that " + launcher + " waits for the GIL");
+    case Cause::kProcessStopped: return records("that the process is stopped by a signal");
+    case Cause::kCpuThrottled: return records("that the CPU quota of " + launcher + " is used up");
+    case Cause::kPageFaults: return records("dense page faults on " + culprit + ", which is mostly in the kernel");
+    case Cause::kModuleLoad: return records("that the driver loads code for " + culprit);
+    case Cause::kJitCompile: return records("that the driver compiles for " + culprit);
+    case Cause::kProfilerOverhead: return records("the profiler's own work on " + culprit);
+    case Cause::kMissingRecords: return records("that records were lost");
+    default: return records("a pause that covers " + launcher);
+  }
+}
+
 std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
   const Trace& trace = index.trace;
   const std::string thread = name_of_thread(trace, tally.main_thread());
@@ -134,10 +151,7 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
     case Basis::kRange: return calls_sentence(trace, tally);
     case Basis::kLogged:
     case Basis::kCorrelated: return event_sentence(index, tally);
-    case Basis::kStated:
-      // Page faults hold only the thread that makes them.
-      return fmt::format("The trace records this pause itself, and it covers {} during the gaps.",
-                         tally.cause == Cause::kPageFaults ? thread : first);
+    case Basis::kStated: return stated_sentence(tally.cause, first, thread);
     case Basis::kSamples:
     case Basis::kFewSamples: return samples_sentence(index, tally, thread);
     case Basis::kOnCpu: return thread + " is on the CPU during the gaps, in no traced call; no samples show where.";
@@ -159,6 +173,12 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
                  ? "The work was queued in time and started late, while " + thread +
                        " of another process was using CUDA."
                  : "The data comes from another process, which had not delivered it yet.";
+    case Basis::kChild:
+      return fmt::format("The process {} begins after the last launch, and ends as {} goes on.", thread, first);
+    case Basis::kCompilerCache:
+      return first +
+             " runs Python code and uses torch.compile's cache. The trace does not show where the compiler begins, so "
+             "other Python code just before it counts too.";
     case Basis::kBlockedRead:
       return fmt::format("{} sleeps through the whole {}, as on a pipe or socket; the trace has no path for it.",
                          thread, call);
@@ -221,6 +241,8 @@ std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& ta
   if (tally.main_basis() == Basis::kStoppedTogether && finding.cause == "gc_pause") {
     sentences.push_back(samples_sentence(index, tally, name_of_thread(index.trace, tally.main_thread())));
   }
+  if (tally.cause == Cause::kInputWait && tally.main_basis() == Basis::kOtherProcess)
+    sentences.insert(sentences.begin() + 1, producer_sentence(index, tally));
   if (!is_routine(tally.cause) && tally.main_basis() != Basis::kRange)
     sentences.push_back(range_sentence(index.trace, tally));
   std::erase(sentences, "");

@@ -49,8 +49,11 @@ Rhythm rhythm_of(const Trace& trace, const Tally& tally, uint32_t index, const D
   // A flight recorder does not count the steps between its windows.
   const bool steps_known = occurrences.empty() ||
                            overlapping(device.device->summaries, hull(occurrences.front(), occurrences.back())).empty();
-  Rhythm rhythm =
-      find_rhythm(occurrences, steps_known ? steps.typical_ns : 0, typical_example(tally).chain.hops().size() > 1);
+  // A child process or a team works only when the launching thread asks.
+  const Slice& typical = typical_example(tally);
+  const bool own_pace =
+      typical.chain.hops().size() > 1 && typical.basis != Basis::kChild && typical.link.kind != Link::Kind::kTeam;
+  Rhythm rhythm = find_rhythm(occurrences, steps_known ? steps.typical_ns : 0, own_pace);
   if (tally.tick) {
     if (!rhythm.cadence) rhythm.cadence = Cadence{.driver = "unclear"};
     rhythm.cadence->tick_ns = tally.tick;

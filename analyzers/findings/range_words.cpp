@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analyzers/blame/timeline.h"
+#include "analyzers/findings/advice.h"
 #include "analyzers/findings/evidence.h"
 #include "analyzers/findings/own_words.h"
 #include "analyzers/report/phrases.h"
@@ -75,8 +76,9 @@ std::optional<std::string> fix_for_task(Task task, std::string_view range) {
       return "Save less often, or copy the state to host memory and write it in the background "
              "(torch.distributed.checkpoint.async_save does both).";
     case Task::kCompile:
-      return "Warm up with every input shape before the loop. If it compiles again and again, TORCH_LOGS=recompiles "
-             "says why; pad the inputs or pass dynamic=True.";
+      if (!range.starts_with("Xla")) return kTorchCompileFix;
+      return "Warm up with every input shape before the loop, or pad the inputs to a few shapes. In JAX, "
+             "JAX_EXPLAIN_CACHE_MISSES=1 says why it compiles again.";
     case Task::kImport: return "Import the module before the loop, or run one step as a warm-up.";
     case Task::kEmptyCache: return "Do not call torch.cuda.empty_cache() in the loop: the memory is allocated again.";
     case Task::kPeerWait: return "This process waits for other ranks. Analyse all ranks' traces together to see which.";

@@ -16,7 +16,7 @@ constexpr size_t kGapsPerTask = 1 << 14;
 bool belongs_to_process(Cause cause) {
   return cause == Cause::kGcPause || cause == Cause::kProcessStopped || cause == Cause::kCpuThrottled ||
          cause == Cause::kInputWait || cause == Cause::kTinyCopies || cause == Cause::kModuleLoad ||
-         cause == Cause::kUnknown;
+         cause == Cause::kJitCompile || cause == Cause::kUnknown;
 }
 
 bool belongs_to_nobody(Cause cause) {
@@ -47,7 +47,9 @@ void add(Tally& tally, const Slice& slice, const Interval& gap, uint32_t device,
 }  // namespace
 
 TallyKey key_of(const Trace& trace, const Slice& slice, bool warm_up) {
-  TallyKey key{slice.cause, TallyKey::kNobody, slice.cause == Cause::kUnknown ? slice.basis : Basis{}, warm_up};
+  const bool own_kind =
+      slice.cause == Cause::kUnknown || (slice.cause == Cause::kInputWait && slice.basis == Basis::kChild);
+  TallyKey key{slice.cause, TallyKey::kNobody, own_kind ? slice.basis : Basis{}, warm_up};
   const auto hops = slice.chain.hops();
   if (!hops.empty() && !belongs_to_nobody(slice.cause)) {
     key.owner =

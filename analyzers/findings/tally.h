@@ -14,7 +14,7 @@ struct TallyKey {
 
   Cause cause = Cause::kUnknown;
   int64_t owner = kNobody;  // the culprit thread; or the process, for causes that no one thread owns
-  Basis lead = {};          // unknown causes are told apart by their lead
+  Basis lead = {};          // tells unknown causes apart, and a child process from other input
   bool warm_up = false;
 
   auto operator<=>(const TallyKey&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads <=>

@@ -26,8 +26,8 @@ std::optional<Ns> under_way_at(const std::vector<Ns>& starts) {
   }
   const Ns usual = median(runs);
   const Ns usual_slowest = median(slowest);
-  // A longer slow beginning, such as a first epoch, is a phase of the program.
-  for (size_t i = 0; i <= std::max(run, starts.size() / 10); ++i) {
+  // The first step loads code. A longer slow beginning, such as a first epoch, is a phase of the program.
+  for (size_t i = 1; i <= std::max(run, starts.size() / 10); ++i) {
     // Work that is far quicker only has the name of the loop's.
     if (starts[i + run] - starts[i] >= usual / 4 && slowest_in_run(i) / 2 <= usual_slowest) return starts[i];
   }

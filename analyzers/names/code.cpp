@@ -45,6 +45,7 @@ Code classify_module(std::string_view path) {
                              "libnvvm", "libtriton", "libllvmlite", "ptxas", "nvrtc", "libamd_comgr"})) {
     return Code::kCompiler;
   }
+  if (starts_with_any(name, {"libgomp", "libomp.", "libomp-", "libiomp", "libtbb."})) return Code::kTeamRuntime;
   if (starts_with_any(name, {"libclrgc", "libgc.so"})) return Code::kCollector;
   if (starts_with_any(name, {"libcoreclr", "libjvm", "coreclr.dll", "jvm.dll"})) return Code::kManagedRuntime;
   if (starts_with_any(name, {"libcuda.", "libcudart", "libnvidia-ml", "nvcuda", "libamdhip"})) return Code::kDriver;
@@ -68,6 +69,19 @@ Code classify_frame(std::string_view symbol, Code module) {
     return Code::kSystem;
   }
   return symbol == "_start" || symbol == "execute_native_thread_routine" ? Code::kSystem : Code::kProgram;
+}
+
+bool is_compiler_program(std::string_view name) {
+  const Words programs = {"ptxas", "nvcc", "cicc", "nvlink", "cc1", "cc1plus", "gcc", "g++", "c++", "clang", "clang++"};
+  return std::ranges::find(programs, name) != programs.end();
+}
+
+bool is_in_compiler_cache(std::string_view path) {
+  if (!path.starts_with('/')) return false;
+  // Importing PyTorch makes the folder itself. The two inside it are there whatever it is called.
+  const size_t folder = path.find("/torchinductor_");
+  return (folder != std::string_view::npos && path.find('/', folder + 1) != std::string_view::npos) ||
+         contains_any(path, {"/fxgraph/", "/aotautograd/"});
 }
 
 Role classify_thread(std::string_view name) {

@@ -28,6 +28,7 @@ StackTraits traits_of(std::span<const Frame> frames, FrameClassifier& classify) 
   for (const Frame& frame : frames) {
     const Code code = classify(frame);
     if (traits.caller == Code::kSystem && code != Code::kKernel) traits.caller = code;
+    traits.in_team = traits.in_team || code == Code::kTeamRuntime;
     if (traits.own_frame == nullptr && code == Code::kProgram && frame.symbol != StringId::kEmpty) {
       traits.own_frame = &frame;
     }
@@ -38,6 +39,9 @@ StackTraits traits_of(std::span<const Frame> frames, FrameClassifier& classify) 
     }
   }
   if (!telling) traits.doing = classify(frames.front()) == Code::kKernel ? Code::kKernel : traits.caller;
+  // The runtime also calls the team's work, which may be all library code.
+  if (traits.doing == Code::kTeamRuntime && classify(frames.front()) != Code::kTeamRuntime)
+    traits.doing = Code::kProgram;
   return traits;
 }
 
@@ -54,7 +58,11 @@ Names::Names(const Trace& trace) {
   FrameClassifier classify(trace);
   for (size_t id = 0; id < trace.stacks.size(); ++id)
     stacks_.push_back(traits_of(trace[static_cast<StackId>(id)], classify));
-  for (const Thread& thread : trace.threads) roles_.push_back(classify_thread(trace[thread.name]));
+  for (const Thread& thread : trace.threads) {
+    roles_.push_back(classify_thread(trace[thread.name]));
+    in_team_.push_back(
+        std::ranges::any_of(thread.samples, [&](const Sample& one) { return (*this)[one.stack].in_team; }));
+  }
 }
 
 }  // namespace gapscope

@@ -9,8 +9,9 @@
 namespace gapscope {
 
 struct StackTraits {
-  Code doing = Code::kProgram;       // what the whole stack amounts to
-  Code caller = Code::kProgram;      // the innermost code that is not the system's
+  Code doing = Code::kProgram;   // what the whole stack amounts to
+  Code caller = Code::kProgram;  // the innermost code that is not the system's
+  bool in_team = false;
   const Frame* own_frame = nullptr;  // the program's innermost named frame
 };
 
@@ -28,12 +29,16 @@ class Names {
   // Whether the call gives up after a time, so that it can end with nobody waking it.
   bool is_timed(const OsCall& call) const { return timed_[static_cast<size_t>(call.name)]; }
 
+  // Whether any of its samples lies in an OpenMP or TBB runtime.
+  bool is_in_team(ThreadId thread) const { return in_team_[static_cast<size_t>(thread)]; }
+
  private:
   std::vector<Api> apis_;
   std::vector<Syscall> syscalls_;
   std::vector<bool> timed_;
   std::vector<StackTraits> stacks_;
   std::vector<Role> roles_;
+  std::vector<bool> in_team_;
 };
 
 }  // namespace gapscope

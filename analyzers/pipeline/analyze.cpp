@@ -1,5 +1,6 @@
 #include "analyzers/pipeline/analyze.h"
 
+#include "analyzers/findings/companions.h"
 #include "analyzers/findings/findings.h"
 #include "analyzers/findings/missing_evidence.h"
 #include "analyzers/findings/regroup.h"
@@ -81,6 +82,7 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   parallel_do(jobs, tasks);
 
   add_warnings(trace, names, devices, report);
+  link_companions(tallies, devices, report);
   report.missing_evidence = missing_evidence_for(trace, tallies, report);
   add_collectives(trace, devices, tallies, report);
   compare_own_devices(report, jobs);

@@ -93,7 +93,13 @@ void add_rows(const IndexedTrace& index, const Interval& gap, const Chain& chain
     if (effort * 20 >= gap.length() && effort > 0) others.emplace_back(-effort, id);
   }
   std::sort(others.begin(), others.end());
-  for (size_t i = 0; i < std::min(others.size(), kMostBystanders); ++i) add(others[i].second, "bystander");
+  // Blame stops at another process, so which of its threads holds the data back is not known.
+  const auto pid_of = [&](ThreadId id) { return index.trace[id].pid; };
+  for (size_t i = 0; i < std::min(others.size(), kMostBystanders); ++i) {
+    const int64_t pid = pid_of(others[i].second);
+    const bool produces = !hops.empty() && pid == pid_of(hops.back().thread) && pid != pid_of(hops.front().thread);
+    add(others[i].second, produces ? "producer" : "bystander");
+  }
   story.threads_left_out = std::ssize(index.trace.threads) - std::ssize(story.threads);
 }
 

@@ -151,7 +151,7 @@ struct GapStory {
   };
   struct Row {
     Actor actor;
-    std::string role;  // "launcher", "link", "culprit" or "bystander"
+    std::string role;  // "launcher", "link", "culprit", "producer" or "bystander"
     std::vector<Activity> activities;
   };
 

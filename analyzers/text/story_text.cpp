@@ -29,6 +29,7 @@ std::string row_text(const GapStory::Row& row, const ListedGap& gap, const Termi
   static const std::map<std::string, std::string> kRoles = {{"launcher", "launches the work that ends the gap"},
                                                             {"link", "is waited for, and waits itself"},
                                                             {"culprit", "the culprit"},
+                                                            {"producer", "in the process that is waited for"},
                                                             {"bystander", "not waited for"}};
   // A saved report may hold a role that a later release added.
   const std::string role = kRoles.contains(row.role) ? kRoles.at(row.role) : printable(row.role);

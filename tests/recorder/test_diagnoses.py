@@ -48,7 +48,7 @@ class StallChecks:
         self.assertEqual([hop["call"] for hop in chain], ["pthread_join", None])
 
     def test_pipe_is_input(self):
-        self.assertRegex(self.diagnose("pipe", "input_wait")["culprit"]["path"], r"^pipe:\[\d+\]$")
+        self.assertRegex(self.diagnose("pipe", "input_wait")["chain"][0]["path"], r"^pipe:\[\d+\]$")
 
     def test_sleep(self):
         self.diagnose("sleep", "sleep")
@@ -65,6 +65,10 @@ class StallChecks:
 
     def test_stop(self):
         self.diagnose("stop", "process_stopped")
+
+    def test_wait_for_a_command(self):
+        finding = self.diagnose("child", "input_wait")
+        self.assertEqual((finding["title"], finding["culprit"]["thread"]), ("Waiting for a child process", "sleep"))
 
     def test_child_process(self):
         self.record(["sh", "-c", f"{RECORDED}/stalls stop; {RECORDED}/stalls file {self.folder}; true"])

@@ -185,6 +185,26 @@ class PyTorchOnGpu(OnGpu, RecordCase):
 
 
 @needs_gpu
+class CompilersOnGpu(OnGpu, RecordCase):
+    def assert_recompiles(self, framework, advice):
+        if not importlib.util.find_spec(framework):
+            self.skipTest(f"no {framework}")
+        self.record([sys.executable, PROGRAMS / "recompile.py", framework],
+                    TORCHINDUCTOR_CACHE_DIR=str(self.folder / "torchinductor_test"))
+        report = self.report()
+        self.assertTrue(report["devices"][0]["warm_up"])
+        first = next(finding for finding in report["findings"] if not finding["warm_up"])
+        self.assertEqual(first["cause"], "jit_compile")
+        self.assertIn(advice, first["fix"])
+
+    def test_torch(self):
+        self.assert_recompiles("torch", "TORCH_LOGS")
+
+    def test_jax(self):
+        self.assert_recompiles("jax", "JAX_EXPLAIN_CACHE_MISSES")
+
+
+@needs_gpu
 class CollectorsOnGpu(OnGpu, RecordCase):
     @needs_java
     def test_java(self):

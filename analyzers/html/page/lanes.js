@@ -170,6 +170,7 @@ function threadLane(key, name, gaps, selected) {
     ["launcher", "launches"],
     ["link", "waits in turn"],
     ["culprit", "culprit"],
+    ["producer", "in the awaited process"],
     ["bystander", "not waited for"],
   ]);
   return {

@@ -124,6 +124,13 @@ void read_slow_pipe() {
              [&] { byte = static_cast<char>(read(ends[0], &byte, 1)); });
 }
 
+void run_command() {
+  FILE* output = popen("exec sleep 0.04", "r");
+  char byte = 0;
+  if (read(fileno(output), &byte, 1) != 0) std::abort();
+  pclose(output);
+}
+
 void get_stopped() {
   with_child([] { kill(getppid(), SIGSTOP), std::this_thread::sleep_for(kStall), kill(getppid(), SIGCONT); }, [] {});
 }
@@ -176,6 +183,7 @@ int main(int argc, char** argv) {
       {"spawn", [] { write_rows(folder + "/rows.txt"), std::thread(feed, 5).join(); }},
       {"join", [] { std::thread(keep_busy, kStall).join(); }},
       {"pipe", read_slow_pipe},
+      {"child", run_command},
       {"sleep", [] { std::this_thread::sleep_for(kStall); }},
       {"compute", [] { keep_busy(kStall); }},
       {"stop", get_stopped},

@@ -1,0 +1,146 @@
+// Stalls that involve helpers: compilers, child processes, producers and teams of threads.
+#include "tests/analysis/analysed.h"
+
+namespace gapscope::testing {
+namespace {
+
+using Catch::Contains;
+
+const Stage::Stack kPython = {"@python3.12"};
+const Stage::Stack kBarrier = {"@libgomp.so.1", "main"};
+
+std::string why(const Finding& finding) {
+  std::string all;
+  for (const std::string& sentence : finding.evidence) all += sentence + " ";
+  return all;
+}
+
+void add_range(Stage& stage, Stage::Actor& actor, const std::string& name, Ns start) {
+  actor.thread().ranges.push_back({{start, actor.now}, stage.builder.intern(name)});
+}
+
+}  // namespace
+
+TEST_CASE("all that happens inside a compiler's range is compiling") {
+  const bool named = GENERATE(true, false);
+  Stage stage;
+  stage.loop_with([&] {
+    const Ns start = stage.main.now;
+    stage.main.computes(kStall).blocked_in("poll", kStall, {}, "pipe:[4]").cuda("cuModuleLoadData", kStall);
+    add_range(stage, stage.main, named ? "XlaCompile:#module=jit_step#" : "XlaModule:#module=jit_step#", start);
+  });
+  const Report report = analysed(stage);
+  CHECK(lost_to(report, "jit_compile") == Approx(named ? 24 * kStall : 0).epsilon(0.01));
+  if (named) CHECK_THAT(report.findings[0].fix, Contains("JAX"));
+}
+
+TEST_CASE("a compiler on a thread that nobody waits for is a bystander") {
+  Stage stage;
+  auto other = stage.actor("other");
+  stage.loop_with([&] {
+    const Ns start = other.at(stage.main.now - kStall).now;
+    add_range(stage, other.computes(3 * kStall), "XlaCompile:#module=jit_eval#", start);
+    stage.main.blocked_in("fsync", kStall);
+  });
+  CHECK(lost_to(analysed(stage), "jit_compile") == 0);
+}
+
+TEST_CASE("Python code that ends in torch.compile's cache is compiling") {
+  const auto [path, cause] = GENERATE(table<std::string, std::string>({{"/tmp/torchinductor_me/ab", "jit_compile"},
+                                                                       {"/cache/fxgraph/ab", "jit_compile"},
+                                                                       {"/tmp/torchinductor_me", "host_compute"},
+                                                                       {"/data/logs", "host_compute"}}));
+  Stage stage;
+  stage.loop_with([&, &path = path] {
+    stage.main.blocked_in("fsync", kStall, {}, "/data/model.pt");
+    stage.main.computes(5 * kStall, kPython).busy_in("mkdir", 60 * kUs, kPython, path).computes(kStall, kPython);
+  });
+  const Report report = analysed(stage);
+  CHECK(report.findings[0].cause == cause);
+  CHECK(report.findings[0].confidence == "medium");
+  CHECK(lost_to(report, "file_io") == Approx(8 * kStall).epsilon(0.01));
+}
+
+TEST_CASE("a process that lives only during the wait is named") {
+  const auto [program, call, cause] =
+      GENERATE(table<std::string, std::string, std::string>({{"nvidia-smi", "poll", "input_wait"},
+                                                             {"nvidia-smi", "clock_nanosleep", "input_wait"},
+                                                             {"ptxas", "waitpid", "jit_compile"}}));
+  Stage stage;
+  stage.scheduler = false;
+  int64_t pid = 500;
+  stage.loop_with([&, &program = program, &call = call] {
+    auto child = stage.actor(program, ++pid);
+    child.now = stage.main.now + kMs;
+    child.busy_in("ioctl", kStall - 3 * kMs);
+    stage.main.blocked_in(call, kStall);
+  });
+  const Finding finding = top_finding(stage);
+  CHECK(finding.cause == cause);
+  CHECK(finding.culprit->thread == program);
+  CHECK(finding.cadence->every_steps == 50);
+  if (cause == "input_wait") CHECK(finding.title == "Waiting for a child process");
+}
+
+TEST_CASE("a process that began earlier, or goes on, is no child that is waited for") {
+  const Ns shift = GENERATE(-kStall / 2, kStall / 2);
+  Stage stage;
+  stage.scheduler = false;
+  int64_t pid = 500;
+  stage.loop_with([&] {
+    auto other = stage.actor("monitor", ++pid);
+    other.now = stage.main.now + shift;
+    other.busy_in("ioctl", kStall + shift / 5);
+    stage.main.blocked_in("recv", kStall);
+  });
+  CHECK(top_finding(stage).title == "Waiting for input");
+}
+
+TEST_CASE("the report says what the producing process does meanwhile") {
+  const bool sleeps = GENERATE(true, false);
+  Stage stage;
+  auto worker = stage.actor("worker", 200);
+  auto sender = stage.actor("sender", 200);
+  stage.loop_with([&] {
+    worker.blocked_in("sem_wait", stage.main.now - worker.now);
+    sleeps ? worker.blocked_in("usleep", kStall - 2 * kMs) : worker.computes(kStall - 2 * kMs, {"decode_jpeg()"});
+    sender.blocked_in("sem_wait", stage.main.now + kStall - sender.now).busy_in("write", 10 * kUs);
+    stage.main.blocked_in("read", kStall + kWakeUp, {}, "pipe:[3]");
+  });
+  const Report report = analysed(stage, {.stories = {1}});
+  CHECK_THAT(why(report.findings[0]), Contains(sleeps ? "that process is in usleep" : "samples in decode_jpeg"));
+  if (!sleeps) CHECK(report.stories[0].threads.back().role == "producer");
+}
+
+TEST_CASE("a wait at an OpenMP barrier goes to the thread that is still at work") {
+  const Ns spin = GENERATE(kStall / 4, kStall);
+  Stage stage;
+  auto quick = stage.actor("quick");
+  auto slow = stage.actor("slow");
+  auto outsider = stage.actor("outsider");
+  stage.loop_with([&] {
+    const Ns start = stage.main.now;
+    quick.off_cpu(start - quick.now).computes(spin, kBarrier);
+    slow.off_cpu(start - slow.now).computes(kStall - kWakeUp, {"sort_rows()"}).computes(3 * kMs, kBarrier);
+    outsider.off_cpu(start - outsider.now).computes(2 * kStall);
+    stage.main.computes(spin, kBarrier);
+    if (spin < kStall) stage.main.off_cpu(kStall - spin);
+  });
+  const Finding finding = top_finding(stage);
+  CHECK(finding.lost_ns == Approx(8 * kStall).epsilon(0.01));
+  CHECK(finding.culprit->thread == "slow");
+  CHECK(finding.culprit->function == "sort_rows");
+  CHECK_THAT(finding.fix, Contains("more evenly"));
+}
+
+TEST_CASE("causes that strike together are linked, and others of the same cadence are not") {
+  const int offset = GENERATE(0, 25);
+  Stage stage;
+  stage.loop(420, [&](int step) {
+    if (step > 50 && step % 50 == 0) stage.main.blocked_in("fsync", kStall);
+    if (step > 50 && step % 50 == offset) stage.main.computes(kStall / 2);
+  });
+  CHECK((why(top_finding(stage)).find("come with 70.0 ms of host_compute") != std::string::npos) == (offset == 0));
+}
+
+}  // namespace gapscope::testing
