@@ -135,8 +135,9 @@ constexpr Entry kCatalogue[] = {
       "Run each kernel once before the timed part, or set CUDA_MODULE_LOADING=EAGER."}},
     {Cause::kJitCompile,
      {"jit_compile", "Compiling at run time",
-      "A thread was compiling GPU code, with NVRTC, the driver's PTX compiler, Triton or the like.",
-      "CPU samples in a compiler's library, or a compile or link call.",
+      "A thread was compiling GPU code, with NVRTC, the driver's PTX compiler, Triton, XLA or the like.",
+      "CPU samples in a compiler's library, a compile or link call, a compiler's range or process, or the use of "
+      "torch.compile's cache.",
       "Without samples it shows as host_compute followed by a module load.",
       "Compile before the loop and keep the cache between runs; avoid new shapes or constants that force recompiling; "
       "build for this GPU's architecture."}},
