@@ -54,10 +54,11 @@ Cause cause_of_taken_cpu(const Trace& trace, const Names& names, ThreadId taker,
 
 }  // namespace
 
-// A pool's threads also stop together, and resume when one that ran hands out work. But a collector makes no CUDA call.
+// A pool's threads also stop together, and resume when one that ran hands out work. But a collector makes no CUDA call,
+// and where there is an OpenMP team, that is likelier than a collector with no name.
 bool HostWalk::may_stop_the_world(ThreadId runner, const Interval& stop) const {
   const Interval middle{stop.start + stop.length() / 4, stop.end - stop.length() / 8};  // threads stop one by one
-  return !index_.pauses.collects_under_gil(thread().pid) &&
+  return !index_.pauses.collects_under_gil(thread().pid) && !names_.has_team(thread().pid) &&
          std::ranges::none_of(overlapping(trace_[runner].cuda_calls, middle),
                               [&](const CudaCall& call) { return middle.contains(call.start); });
 }

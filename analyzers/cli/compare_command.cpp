@@ -69,7 +69,7 @@ int run_compare(const Arguments& arguments) {
     const Files files = files_named({path});
     return files.size() > 1 ? report_of_job(files, analyze_file, analysis.jobs) : analyze_file(files.front());
   });
-  for (const std::string option : {"from", "to", "skip-warm-up", "nvtx", "device"}) {
+  for (const std::string option : {"from", "to", "nvtx", "device"}) {
     if (options.has(option) && traces < paths.size())
       options.fail("--" + option + " narrows traces, and cannot narrow what is already saved; give it to analyze");
   }

@@ -33,7 +33,7 @@ const Actor* culprit_of_gap(const GapStory* story, const Finding& finding) {
 
 void write_csv(const Report& report, std::ostream& out) {
   out << "gap,device,start_ns,end_ns,length_ns,cause,finding,confidence,culprit_pid,culprit_tid,culprit_thread,"
-         "culprit_call,culprit_function,culprit_location,culprit_path,schema\n";
+         "culprit_call,culprit_function,culprit_location,culprit_path,warm_up,schema\n";
   const auto stories = stories_by_gap(report);
   for (size_t i = 0; i < report.gaps.size(); ++i) {
     const ListedGap& gap = report.gaps[i];
@@ -51,7 +51,7 @@ void write_csv(const Report& report, std::ostream& out) {
     } else {
       out << ",,,,,,,";
     }
-    out << ',' << kCsvSchema << '\n';
+    out << ',' << (gap.warm_up ? 1 : 0) << ',' << kCsvSchema << '\n';
   }
 }
 

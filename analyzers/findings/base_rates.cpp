@@ -131,8 +131,11 @@ std::optional<std::string> call_base_rate(const IndexedTrace& index, const Tally
   const Ns slow = std::max(kMs, typical_example(tally).length() / 4);
   int64_t calls = 0;
   int64_t in_gaps = 0;
+  const Ns under_way = device.warm_up.end;
+  const Interval phase = intersect({device.span.front().start, device.span.back().end},
+                                   tally.in_warm_up() ? Interval{-kForever, under_way} : Interval{under_way, kForever});
   const auto count = [&](const auto& events) {
-    for (const auto& call : overlapping(events, {device.span.front().start, device.span.back().end})) {
+    for (const auto& call : overlapping(events, phase)) {
       if (call.name != name || call.length() < slow) continue;
       ++calls;
       in_gaps += covered(device.gaps, call) * 4 >= call.length() ? 1 : 0;

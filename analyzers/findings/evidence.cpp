@@ -174,7 +174,7 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
                        " of another process was using CUDA."
                  : "The data comes from another process, which had not delivered it yet.";
     case Basis::kChild:
-      return fmt::format("The process {} begins after the last launch, and ends as {} goes on.", thread, first);
+      return fmt::format("The process {} begins after the last launch, and ends before {} goes on.", thread, first);
     case Basis::kCompilerCache:
       return first +
              " runs Python code and uses torch.compile's cache. The trace does not show where the compiler begins, so "

@@ -101,8 +101,7 @@ void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, Wi
 
 }  // namespace
 
-std::vector<MissingEvidence> missing_evidence_for(const Trace& trace, const std::vector<Tally>& tallies,
-                                                  const Report& report) {
+void add_missing_evidence(const Trace& trace, const std::vector<Tally>& tallies, Report& report) {
   WishList wishes(trace);
   if (report.devices.empty() && !trace.states_reasons) {
     const auto how = trace.how_to_record.find(Evidence::kCudaCalls);
@@ -110,11 +109,15 @@ std::vector<MissingEvidence> missing_evidence_for(const Trace& trace, const std:
                how != trace.how_to_record.end() ? how->second : "nsys profile --trace=cuda,nvtx,osrt YOUR_PROGRAM");
   }
   for (size_t i = 0; i < tallies.size(); ++i) {
-    const Finding& finding = report.findings[i];
+    Finding& finding = report.findings[i];
     const bool unknown_warm_up = i == 0 && finding.warm_up && tallies[i].cause == Cause::kUnknown;
-    if (is_worth_detail(finding, report) || unknown_warm_up) wish_for(trace, tallies[i], finding, wishes);
+    if (is_worth_detail(finding, report) || unknown_warm_up) {
+      wish_for(trace, tallies[i], finding, wishes);
+    } else if (tallies[i].cause == Cause::kUnknown) {
+      finding.fix = "This matters little here. Narrow the report to it (--from, --to) to learn what to record.";
+    }
   }
-  return wishes.entries();
+  report.missing_evidence = wishes.entries();
 }
 
 }  // namespace gapscope

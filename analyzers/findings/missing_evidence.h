@@ -6,7 +6,6 @@
 namespace gapscope {
 
 // What would settle the findings that matter and are not certain. `tallies` are those of the report's findings.
-std::vector<MissingEvidence> missing_evidence_for(const Trace& trace, const std::vector<Tally>& tallies,
-                                                  const Report& report);
+void add_missing_evidence(const Trace& trace, const std::vector<Tally>& tallies, Report& report);
 
 }  // namespace gapscope

@@ -39,6 +39,7 @@ struct DeviceGaps {
   Ns longest_ns = 0;      // of its gaps
   std::vector<Gap> gaps;  // in order of time
   WarmUp warm_up;         // empty until the steps are known, and if there is none to speak of
+  Ns skipped_ns = 0;      // a warm-up that was left out of the span
 
   Ns steady_span_ns() const { return span_ns - warm_up.span_ns; }
   Ns steady_idle_ns() const { return idle_ns - warm_up.idle_ns; }

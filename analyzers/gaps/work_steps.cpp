@@ -2,11 +2,14 @@
 
 #include <map>
 
+#include "collectors/support/statistics.h"
+
 namespace gapscope {
 namespace {
 
-constexpr size_t kMostRunsInStep = 64;
-constexpr size_t kRunsCompared = 32 * kMostRunsInStep;
+constexpr size_t kMostRunsInStep = 7;
+constexpr size_t kSampled = 100'000;
+constexpr size_t kMostTried = 100;
 
 struct Usage {
   size_t count = 0;
@@ -28,15 +31,28 @@ UsageByName usage_of(const Device& device) {
   return usage;
 }
 
+// The median by busy time: a kernel that also ran during set-up would make the loop seem longer than it is.
+Ns usual_reach(const UsageByName& usage) {
+  std::map<Ns, Ns> busy_by_reach;
+  Ns rest = 0;
+  for (const auto& [name, used] : usage) {
+    if (used.count < kFewestSteps) continue;
+    busy_by_reach[used.reach.length()] += used.busy;
+    rest += used.busy;
+  }
+  rest /= 2;
+  for (const auto& [reach, busy] : busy_by_reach) {
+    rest -= busy;
+    if (rest < 0) return reach;
+  }
+  return 0;
+}
+
 // Work that runs more rarely still, such as a periodic check, is a small part of the loop.
 std::optional<StringId> rarest_real_part(const UsageByName& usage) {
   Ns busy = 0;
   for (const auto& [name, used] : usage) busy += used.busy;
-  // A small kernel that also ran during set-up would make the loop seem longer than it is.
-  std::pair<bool, Ns> longest;
-  for (const auto& [name, used] : usage) {
-    if (used.count >= kFewestSteps) longest = std::max(longest, {used.busy >= busy / 2, used.reach.length()});
-  }
+  const Ns reach = usual_reach(usage);
   struct Group {
     StringId first{};
     size_t names = 0;
@@ -44,7 +60,7 @@ std::optional<StringId> rarest_real_part(const UsageByName& usage) {
   };
   std::map<size_t, Group> by_count;
   for (const auto& [name, used] : usage) {
-    if (used.count < kFewestSteps || used.reach.length() < longest.second / 2) continue;
+    if (used.count < kFewestSteps || used.reach.length() < reach / 2) continue;
     Group& group = by_count.try_emplace(used.count, Group{name}).first->second;
     ++group.names;
     group.busy += used.busy;
@@ -55,51 +71,101 @@ std::optional<StringId> rarest_real_part(const UsageByName& usage) {
   return std::nullopt;
 }
 
-// For some runs of `name`, a hash of what follows on their stream up to the next. They are taken well into the loop.
-std::vector<size_t> sequels_of(const Device& device, StringId name, size_t count) {
-  size_t skipped = count / 4;
-  auto work = std::ranges::find_if(device.work, [&](const GpuWork& one) { return one.name == name && skipped-- == 0; });
-  const StreamId stream = work->stream;
-  std::vector<size_t> sequels;
-  for (; work != device.work.end() && sequels.size() <= kRunsCompared; ++work) {
-    if (work->stream != stream) continue;
-    if (work->name == name) sequels.push_back(0);
-    sequels.back() = sequels.back() * 1'000'003 + static_cast<size_t>(work->name);
+// One stream's work, from well into the loop.
+std::vector<const GpuWork*> sample_of(const Device& device, StringId marker, size_t count) {
+  size_t skipped = count / 2;
+  auto work =
+      std::ranges::find_if(device.work, [&](const GpuWork& one) { return one.name == marker && skipped-- == 0; });
+  std::vector<const GpuWork*> sample;
+  for (const StreamId stream = work->stream; work != device.work.end() && sample.size() < kSampled; ++work) {
+    if (work->stream == stream) sample.push_back(&*work);
   }
-  sequels.pop_back();
+  return sample;
+}
+
+// The work from one run of a kernel up to the next.
+struct Sequel {
+  size_t names = 0;  // a hash
+  Ns busy = 0;
+};
+
+std::vector<Sequel> sequels_of(const std::vector<const GpuWork*>& sample, StringId name) {
+  std::vector<Sequel> sequels;
+  for (const GpuWork* work : sample) {
+    if (work->name == name) sequels.emplace_back();
+    if (sequels.empty()) continue;
+    sequels.back().names = sequels.back().names * 1'000'003 + static_cast<size_t>(work->name);
+    sequels.back().busy += work->length();
+  }
+  if (!sequels.empty()) sequels.pop_back();
   return sequels;
 }
 
-// A kernel may run in each layer of a network. Then the work between its runs differs, and repeats with the step.
-size_t runs_in_step(const std::vector<size_t>& sequels) {
-  for (size_t runs = 1; runs <= kMostRunsInStep && runs * (kFewestSteps + 1) <= sequels.size(); ++runs) {
-    size_t same = 0;
-    for (size_t i = runs; i < sequels.size(); ++i) same += sequels[i] == sequels[i - runs] ? 1 : 0;
-    // One odd run in eight or more is sooner a periodic check than the end of a step.
-    if (same * 100 >= (sequels.size() - runs) * (runs == 1 ? 73 : 90)) return runs;
+// One odd run in eight may be a periodic check. But if it holds much of the work, it is the rest of the step, and the
+// others are a network's layers.
+bool are_steps(const std::vector<Sequel>& sequels) {
+  std::map<size_t, size_t> counts;
+  for (const Sequel& sequel : sequels) ++counts[sequel.names];
+  const auto [usual, count] = heaviest(counts);
+  Ns busy = 0;
+  Ns usual_busy = 0;
+  for (const Sequel& sequel : sequels) {
+    busy += sequel.busy;
+    usual_busy += sequel.names == usual ? sequel.busy : 0;
   }
-  return 1;
+  return count >= kFewestSteps && count * 1000 >= sequels.size() * 865 && usual_busy >= busy - busy / 5;
 }
 
-// Counting such a kernel is safer than counting off another's runs, which any extra run puts out of step.
-std::optional<StringId> run_about(const UsageByName& usage, size_t times) {
-  const auto miss = [&](const auto& entry) { return std::abs(static_cast<int64_t>(entry.second.count - times)); };
-  const auto nearest = std::ranges::min_element(usage, {}, miss);
-  return static_cast<size_t>(miss(*nearest)) * 20 <= times ? std::optional(nearest->first) : std::nullopt;
+// The most frequent kernel, from `marker` down, that runs once a step.
+std::optional<StringId> once_a_step(const UsageByName& usage, const std::vector<const GpuWork*>& sample,
+                                    StringId marker) {
+  if (are_steps(sequels_of(sample, marker))) return marker;
+  std::map<size_t, StringId, std::greater<>> rarer;  // one of each count is enough
+  for (const GpuWork* work : sample) {
+    const auto used = usage.find(work->name);
+    if (used != usage.end() && used->second.count < usage.at(marker).count)
+      rarer.try_emplace(used->second.count, work->name);
+  }
+  size_t tried = 0;
+  for (const auto& [count, name] : rarer) {
+    if (++tried > kMostTried) break;
+    if (are_steps(sequels_of(sample, name))) return name;
+  }
+  return std::nullopt;
+}
+
+// Of the kernels that run as often as `marker` in the loop, the one that an autotuner ran least before it.
+StringId with_fewest_trials(const UsageByName& usage, const std::vector<const GpuWork*>& sample, StringId marker) {
+  std::map<StringId, int64_t> runs;
+  for (const GpuWork* work : sample) ++runs[work->name];
+  StringId best = marker;
+  for (const auto& [name, used] : usage) {
+    const bool as_often = runs.contains(name) && std::abs(runs[name] - runs[marker]) <= 1;
+    if (as_often && used.count < usage.at(best).count) best = name;
+  }
+  return are_steps(sequels_of(sample, best)) ? best : marker;
+}
+
+// Where only a copy ends a step, the work between a kernel's runs still repeats with it.
+size_t runs_in_step(const std::vector<Sequel>& sequels) {
+  for (size_t runs = 1; runs <= kMostRunsInStep && runs * (kFewestSteps + 1) <= sequels.size(); ++runs) {
+    size_t same = 0;
+    for (size_t i = runs; i < sequels.size(); ++i) same += sequels[i].names == sequels[i - runs].names ? 1 : 0;
+    if (same * 10 >= (sequels.size() - runs) * 9) return runs;
+  }
+  return 1;
 }
 
 }  // namespace
 
 Steps steps_from_work(const Trace& trace, const Device& device) {
   const UsageByName usage = usage_of(device);
-  auto marker = rarest_real_part(usage);
-  if (!marker) return {};
-  const size_t count = usage.at(*marker).count;
-  size_t runs = runs_in_step(sequels_of(device, *marker, count));
-  if (const auto once_a_step = runs > 1 ? run_about(usage, count / runs) : std::nullopt) {
-    marker = once_a_step;
-    runs = 1;
-  }
+  const auto first_guess = rarest_real_part(usage);
+  if (!first_guess) return {};
+  const auto sample = sample_of(device, *first_guess, usage.at(*first_guess).count);
+  auto marker = once_a_step(usage, sample, *first_guess);
+  const size_t runs = marker ? 1 : runs_in_step(sequels_of(sample, *first_guess));
+  marker = marker ? with_fewest_trials(usage, sample, *marker) : first_guess;
   Steps steps{trace[*marker]};
   steps.starts.reserve(usage.at(*marker).count / runs + 1);
   size_t seen = 0;

@@ -40,7 +40,8 @@ Value tiles_of(const Report& report) {
         count_text(first.profile.steps, "step") + ", worst " + duration_text(first.profile.worst_ns));
   }
   if (first.startup_ns >= kMs) add("Start-up", duration_text(first.startup_ns), "not counted");
-  if (first.warm_up) add("Warm-up", duration_text(first.warm_up->span_ns), "counted; it happens once");
+  if (first.warm_up)
+    add("Warm-up", duration_text(first.warm_up->span_ns), duration_text(first.warm_up->idle_ns) + " of it idle");
   if (first.tail_ns >= kMs) add("After the last work", duration_text(first.tail_ns), "not counted");
   if (summarised > 0) add("Kept as totals", duration_text(summarised), "not counted");
   return tiles;

@@ -62,6 +62,7 @@ Names::Names(const Trace& trace) {
     roles_.push_back(classify_thread(trace[thread.name]));
     in_team_.push_back(
         std::ranges::any_of(thread.samples, [&](const Sample& one) { return (*this)[one.stack].in_team; }));
+    if (in_team_.back()) team_pids_.insert(thread.pid);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "analyzers/names/calls.h"
@@ -31,6 +32,7 @@ class Names {
 
   // Whether any of its samples lies in an OpenMP or TBB runtime.
   bool is_in_team(ThreadId thread) const { return in_team_[static_cast<size_t>(thread)]; }
+  bool has_team(int64_t pid) const { return team_pids_.contains(pid); }
 
  private:
   std::vector<Api> apis_;
@@ -39,6 +41,7 @@ class Names {
   std::vector<StackTraits> stacks_;
   std::vector<Role> roles_;
   std::vector<bool> in_team_;
+  std::set<int64_t> team_pids_;
 };
 
 }  // namespace gapscope

@@ -1,5 +1,7 @@
 #include "analyzers/pipeline/analyze.h"
 
+#include <utility>
+
 #include "analyzers/findings/companions.h"
 #include "analyzers/findings/findings.h"
 #include "analyzers/findings/missing_evidence.h"
@@ -32,7 +34,8 @@ Activity find_activity(const Trace& trace, const AnalysisOptions& options) {
   if (options.skip_warm_up) {
     Scope steady = options.scope;
     for (const DeviceGaps& device : devices) steady.window.start = std::max(steady.window.start, device.warm_up.end);
-    devices = find_gaps(trace, steady);
+    const std::vector<DeviceGaps> whole = std::exchange(devices, find_gaps(trace, steady));
+    for (size_t i = 0; i < devices.size(); ++i) devices[i].skipped_ns = whole[i].span_ns - devices[i].span_ns;
   }
   return {std::move(devices), std::move(steps)};
 }
@@ -82,8 +85,10 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   parallel_do(jobs, tasks);
 
   add_warnings(trace, names, devices, report);
+  if (options.skip_warm_up && std::ranges::all_of(devices, [](const DeviceGaps& one) { return one.skipped_ns == 0; }))
+    report.warnings.emplace_back("No warm-up stands out, so --skip-warm-up leaves nothing out; --from takes any time.");
   link_companions(tallies, devices, report);
-  report.missing_evidence = missing_evidence_for(trace, tallies, report);
+  add_missing_evidence(trace, tallies, report);
   add_collectives(trace, devices, tallies, report);
   compare_own_devices(report, jobs);
   add_work_to_overviews(trace, devices, options.overview_work, report);

@@ -37,6 +37,7 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
   summary.span_ns = gaps.span_ns;
   summary.idle_ns = gaps.idle_ns;
   summary.busy_ns = gaps.span_ns - gaps.idle_ns;
+  summary.skipped_ns = gaps.skipped_ns;
   summary.gap_count = std::ssize(gaps.gaps);
   summary.longest_gap_ns = gaps.longest_ns;
   for (const Summary& stretch : device.summaries) {

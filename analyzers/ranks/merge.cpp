@@ -132,7 +132,7 @@ void merge_gaps(const ranks::Job& job, const std::map<Kind, int64_t>& finding_of
     for (const ListedGap& gap : member.report->gaps) {
       if (gap.device != member.device->id) continue;
       merged.gaps.push_back({gap.number, member.id, gap.start_ns + offset, gap.end_ns + offset, gap.cause,
-                             finding_of.at(kind_of(member.report->findings[gap.finding]))});
+                             finding_of.at(kind_of(member.report->findings[gap.finding])), gap.warm_up});
     }
   }
   keep_longest_gaps(merged.gaps, kMostJobGaps);

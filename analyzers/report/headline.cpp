@@ -31,7 +31,8 @@ std::string verdict_with_no_stalls(const Report& report) {
   if (report.span_ns() < kMs) return "That is too little GPU work to judge.";
   const bool costly = std::any_of(report.observations.begin(), report.observations.end(),
                                   [](const Observation& observation) { return observation.headline; });
-  return costly ? "No stalls, but busy is not the same as fast." : "No stalls: this is healthy.";
+  if (costly) return "No stalls, but busy is not the same as fast.";
+  return report.has_warm_up() ? "The loop is healthy." : "No stalls: this is healthy.";
 }
 
 std::string verdict_on_faults(const Report& report, const std::vector<const Finding*>& faults) {

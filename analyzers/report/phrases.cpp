@@ -144,8 +144,11 @@ std::string pause_text(const Trace& trace, const Pause& pause) {
 }
 
 std::string idle_text(const DeviceSummary& device) {
-  return fmt::format("idle {} of {} ({})", duration_text(device.idle_ns), duration_text(device.span_ns),
-                     percent_text(share_of(device.idle_ns, device.span_ns)));
+  const DeviceSummary steady = device.after_warm_up();
+  return fmt::format(
+      "idle {} of {} ({}{})", duration_text(device.idle_ns), duration_text(device.span_ns),
+      percent_text(share_of(device.idle_ns, device.span_ns)),
+      device.warm_up ? "; after its warm-up " + percent_text(share_of(steady.idle_ns, steady.span_ns)) : "");
 }
 
 std::string gain_text(double gain) {

@@ -75,6 +75,7 @@ struct ListedGap {
   Ns end_ns = 0;
   std::string cause;
   int64_t finding = 0;
+  bool warm_up = false;
 };
 
 // Something that costs other than idle time.
@@ -126,6 +127,7 @@ struct DeviceSummary {
   Ns tail_ns = 0;        // after the last work, where the source says when it ended; not part of the span
   Ns summarised_ns = 0;  // kept only as totals by a flight recorder; not part of the span
   Ns summarised_idle_ns = 0;
+  Ns skipped_ns = 0;  // a warm-up that the user left out; not part of the span
   std::optional<WarmUpSummary> warm_up;
   std::optional<StepSummary> steps;
   StepProfile profile;

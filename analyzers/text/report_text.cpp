@@ -16,6 +16,7 @@ constexpr size_t kDetailedFindings = 3;
 constexpr size_t kListedFindings = 6;
 constexpr size_t kListedOfWarmUp = 3;
 constexpr size_t kReasonsShown = 2;
+constexpr size_t kLongestStepName = 40;
 constexpr size_t kIndent = 3;
 constexpr size_t kFiguresColumn = 52;
 
@@ -42,6 +43,7 @@ class ReportPrinter {
     if (report_.has_warm_up()) warm_up();
     lesser_observations();
     time_not_counted();
+    what_a_step_is();
     missing_evidence();
     if (text_.ends_with("\n\n")) text_.pop_back();
     return std::move(text_);
@@ -84,8 +86,9 @@ class ReportPrinter {
     blank_line();
   }
 
-  std::string cost_text(Ns lost) const {
-    return fmt::format("{} lost · {}", duration_text(lost), percent_text(share_of(lost, report_.span_ns())));
+  std::string cost_text(Ns lost, bool of_warm_up) const {
+    const Ns span = of_warm_up ? report_.span_ns() - report_.steady_span_ns() : report_.steady_span_ns();
+    return fmt::format("{} lost · {}", duration_text(lost), percent_text(share_of(lost, span)));
   }
 
   void findings(bool of_warm_up) {
@@ -105,13 +108,15 @@ class ReportPrinter {
       }
       if (in_full) blank_line();
       heading(fmt::format("{}. {}", ++numbered_, title_of_finding(finding)),
-              cost_text(finding.lost_ns) + (finding.normal ? " · normal" : " · confidence " + finding.confidence),
+              cost_text(finding.lost_ns, of_warm_up) +
+                  (finding.normal ? " · normal" : " · confidence " + finding.confidence),
               in_full ? Ink::kBold : Ink::kPlain);
       if (in_full) finding_in_full(finding, static_cast<int64_t>(i));
       detailed += in_full ? 1 : 0;
     }
     if (rest > 0)
-      heading(fmt::format("   {} (--all)", count_text(smaller, "smaller finding")), cost_text(rest), Ink::kDim);
+      heading(fmt::format("   {} (--all)", count_text(smaller, "smaller finding")), cost_text(rest, of_warm_up),
+              Ink::kDim);
   }
 
   void warm_up() {
@@ -187,9 +192,25 @@ class ReportPrinter {
       const std::string mostly = first.startup_cause.empty() ? "" : " (mostly " + first.startup_cause + ")";
       ends.push_back(duration_text(first.startup_ns) + " before the first GPU work" + mostly);
     }
+    if (first.skipped_ns > 0) ends.push_back(duration_text(first.skipped_ns) + " of warm-up");
     if (first.tail_ns >= kMs)
-      ends.push_back(duration_text(first.tail_ns) + (ends.empty() ? " after the last GPU work" : " after the last"));
+      ends.push_back(duration_text(first.tail_ns) +
+                     (first.startup_ns < kMs ? " after the last GPU work" : " after the last"));
     if (!ends.empty()) line("Not counted: " + list_text(ends) + ".", 0, Ink::kDim);
+  }
+
+  // From GPU work alone a step is a guess, which the reader must be able to check.
+  void what_a_step_is() {
+    const auto counts_steps = [&](const Finding& finding) {
+      return finding.cadence && finding.cadence->every_steps && (everything_ || is_worth_detail(finding, report_));
+    };
+    if (std::ranges::none_of(report_.findings, counts_steps) || report_.devices.empty()) return;
+    const auto& steps = report_.devices.front().steps;
+    if (!steps || steps->source != "gpu_work") return;
+    line(fmt::format("Steps are counted by the kernel '{}' ({}, of about {}); an NVTX range around each step is surer.",
+                     shortened(steps->name, kLongestStepName), number_text(steps->count),
+                     duration_text(report_.devices.front().profile.median_ns, 2)),
+         0, Ink::kDim);
   }
 
   void missing_evidence() {

@@ -54,9 +54,9 @@ std::string row_text(const GapStory::Row& row, const ListedGap& gap, const Termi
 std::string story_text(const GapStory& story, const TerminalStyle& style) {
   const ListedGap& gap = story.gap;
   std::string text =
-      style.paragraph(fmt::format("Gap {} on device {}: {}, from {:.6f} s. {}.", gap.number, gap.device,
+      style.paragraph(fmt::format("Gap {} on device {}: {}, from {:.6f} s{}. {}.", gap.number, gap.device,
                                   duration_text(gap.end_ns - gap.start_ns), static_cast<double>(gap.start_ns) / kSecond,
-                                  title_of_cause(gap.cause)),
+                                  gap.warm_up ? ", in the warm-up" : "", title_of_cause(gap.cause)),
                       0, 0, Ink::kBold);
   std::string launch = "whose launch is not in the trace";
   if (story.launched_ns) {

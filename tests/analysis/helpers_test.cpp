@@ -133,6 +133,32 @@ TEST_CASE("a wait at an OpenMP barrier goes to the thread that is still at work"
   CHECK_THAT(finding.fix, Contains("more evenly"));
 }
 
+TEST_CASE("an OpenMP team that sleeps at once is no stop-the-world pause") {
+  Stage stage;
+  std::vector<Stage::Actor> team = {stage.actor("quick"), stage.actor("quick"), stage.actor("slow")};
+  stage.loop_with([&] {
+    for (auto& mate : team) mate.off_cpu(stage.main.now - mate.now).in_kernel(20 * kUs);
+    team.back().computes(kStall, {"sort_rows()", "@libgomp.so.1"});
+    stage.main.off_cpu(kStall + kWakeUp);
+  });
+  const Finding finding = top_finding(stage);
+  CHECK(finding.cause == "host_compute");
+  CHECK(finding.culprit->function == "sort_rows");
+}
+
+TEST_CASE("a wait that the driver's thread ends is a wait for the GPU") {
+  Stage stage;
+  auto handler = stage.actor("cuda-EvtHandlr");
+  for (int step = 0; step < 100; ++step) {
+    const Ns done = stage.main.launch(2 * kMs).end + 500 * kUs;
+    handler.blocked_in("poll", done - handler.now, {"@libcuda.so.1"});
+    stage.main.blocked_in("sem_wait", done + kWakeUp - stage.main.now).thread().os_calls.back().waker = handler.id;
+  }
+  const Finding finding = top_finding(stage);
+  CHECK(finding.cause == "sync_roundtrip");
+  CHECK(finding.culprit->call == "sem_wait");
+}
+
 TEST_CASE("causes that strike together are linked, and others of the same cadence are not") {
   const int offset = GENERATE(0, 25);
   Stage stage;

@@ -128,6 +128,36 @@ TEST_CASE("a kernel that runs in every layer does not count as a step each time"
   CHECK(report.findings[0].cadence->every_steps == 40);
 }
 
+TEST_CASE("a deep network's step is its forward and backward pass, though one tiny kernel alone runs once in it") {
+  Stage stage;
+  const auto run = [&](const char* kernel, Ns length) {
+    stage.main.launch(length).name = stage.builder.intern(kernel);
+  };
+  run("add", kUs);  // sets the weights up
+  stage.main.sync().computes(20 * kSecond);
+  for (int step = 1; step <= 60; ++step) {
+    if (step % 10 == 0) stage.main.blocked_in("usleep", kStall);
+    for (int layer = 0; layer < 96; ++layer) run("forward", 100 * kUs), run("add", 10 * kUs);
+    run("loss", kUs);
+    for (int layer = 0; layer < 96; ++layer) run("backward", 200 * kUs), run("add", 10 * kUs);
+    stage.main.sync();
+  }
+  const Report report = analysed(stage);
+  CHECK(report.devices[0].steps->name == "loss");
+  CHECK(report.findings[0].warm_up);
+  CHECK(report.findings[1].cadence->every_steps == 10);
+}
+
+TEST_CASE("an autotuner's trial runs are no steps") {
+  Stage stage;
+  for (int trial = 0; trial < 40; ++trial) stage.main.computes(kStall).launch(kStep);
+  for (int step = 0; step < 100; ++step) {
+    stage.main.launch(kStep);
+    stage.main.launch(kUs).name = stage.builder.intern("loss");
+  }
+  CHECK(analysed(stage).devices[0].steps->count == 100);
+}
+
 TEST_CASE("a check in every tenth step does not make ten steps one") {
   Stage stage;
   for (int step = 1; step < 300; ++step) {

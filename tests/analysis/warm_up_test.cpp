@@ -26,7 +26,7 @@ TEST_CASE("a healthy loop after a long warm-up is called healthy") {
   CHECK(report.findings[0].warm_up);
   CHECK_FALSE(report.findings[0].expected_gain);
   CHECK(report.devices[0].profile.worst_ns < 3 * kMs);
-  CHECK_THAT(headline_verdict(report), Contains("3.02 s of that is warm-up") && Contains("this is healthy"));
+  CHECK_THAT(headline_verdict(report), Contains("3.02 s of that is warm-up") && Contains("The loop is healthy"));
 }
 
 TEST_CASE("a fault after the warm-up is told as if there were none") {
@@ -39,6 +39,10 @@ TEST_CASE("a fault after the warm-up is told as if there were none") {
   const Report whole = report_with({});
   const Report steady = report_with({.skip_warm_up = true});
   CHECK_FALSE(steady.devices[0].warm_up);
+  CHECK(steady.devices[0].skipped_ns == whole.devices[0].warm_up->span_ns);
+  CHECK(steady.warnings.empty());
+  CHECK(whole.gaps.front().warm_up);
+  CHECK_FALSE(whole.gaps.back().warm_up);
   CHECK(steady.span_ns() == whole.steady_span_ns());
   CHECK(steady.idle_ns() == whole.steady_idle_ns());
   const Finding& fault = whole.findings.at(1);
@@ -63,6 +67,12 @@ TEST_CASE("a slow first epoch is no warm-up") {
   Stage stage;
   stage.loop(600, [&](int step) { stage.main.computes(step < 200 ? kStall : 0); });
   CHECK_FALSE(analysed(stage).devices[0].warm_up);
+}
+
+TEST_CASE("skipping the warm-up says so if there is none") {
+  Stage stage;
+  stage.loop(100, [](int) {});
+  CHECK_THAT(analysed(stage, {.skip_warm_up = true}).warnings.at(0), Contains("leaves nothing out"));
 }
 
 TEST_CASE("with no loop to speak of there is no warm-up") {
