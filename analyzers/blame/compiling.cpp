@@ -1,7 +1,6 @@
 #include "analyzers/blame/compiling.h"
 
 #include "analyzers/blame/timeline.h"
-#include "analyzers/names/code.h"
 
 namespace gapscope {
 namespace {
@@ -22,16 +21,14 @@ bool may_be_compiling(Cause cause) {
 
 }  // namespace
 
-Compiling::Compiling(const Trace& trace, const RangeIndex& ranges) {
-  std::vector<bool> is_cache(trace.strings.size());
-  for (size_t id = 0; id < is_cache.size(); ++id) is_cache[id] = is_in_compiler_cache(trace[static_cast<StringId>(id)]);
+Compiling::Compiling(const Trace& trace, const Names& names, const RangeIndex& ranges) {
   std::map<int64_t, std::vector<Compilation>> by_process;
   for (const ThreadId id : thread_ids(trace)) {
     for (const Range& range : trace[id].ranges) {
       if (ranges.task_of(range) == Task::kCompile) by_process[trace[id].pid].push_back({range, {id, range.name}});
     }
     for (const OsCall& call : trace[id].os_calls) {
-      if (is_cache[static_cast<size_t>(call.path)]) cache_uses_[id].push_back(call);
+      if (names.uses_compiler_cache(call)) cache_uses_[id].push_back(call);
     }
   }
   for (const auto& [id, uses] : cache_uses_) all_cache_uses_.insert(all_cache_uses_.end(), uses.begin(), uses.end());

@@ -5,13 +5,14 @@
 
 #include "analyzers/blame/range_index.h"
 #include "analyzers/blame/slice.h"
+#include "analyzers/names/names.h"
 
 namespace gapscope {
 
 // A framework's compiler computes, writes files, waits for its helpers and times trial kernels. That is one cause.
 class Compiling {
  public:
-  Compiling(const Trace& trace, const RangeIndex& ranges);
+  Compiling(const Trace& trace, const Names& names, const RangeIndex& ranges);
 
   // Renames the slices of one gap that are part of a compilation.
   void weigh(const Interval& gap, std::vector<Slice>& slices) const;

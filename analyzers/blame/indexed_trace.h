@@ -19,7 +19,7 @@ struct IndexedTrace {
         launches(trace, names),
         ranges(trace),
         children(trace),
-        compiling(trace, ranges),
+        compiling(trace, names, ranges),
         events(trace) {}
 
   const Trace& trace;

@@ -44,8 +44,8 @@ void HostWalk::in_os_call(const OsCall& call, const Interval& part) const {
   // The driver waits for the GPU like this, to wake a blocked thread or to run a host function.
   const bool by_driver = names_[id_] == Role::kDriver || trace_[call.path].starts_with("/dev/nvidia");
   if (names_[call] == Syscall::kPoll && by_driver) {
-    Slice& slice = emit(part, Cause::kSyncRoundtrip, Basis::kShortSteps, Confidence::kHigh, hop(call));
-    slice = {part, slice.cause, slice.basis, slice.confidence, Chain().then(slice.chain.hops().front())};
+    const Hop launcher = waiting_.hops().empty() ? hop(call) : waiting_.hops().front();
+    slices_.push_back({part, Cause::kSyncRoundtrip, Basis::kShortSteps, confidence_, Chain().then(launcher)});
     return;
   }
   switch (names_[call]) {

@@ -47,14 +47,14 @@ std::string producer_sentence(const IndexedTrace& index, const Tally& tally) {
         doings.add(index, trace[id], example);
     }
   }
-  const auto [call, in_call] = heaviest(doings.calls);
-  if (std::max(doings.computing, in_call) * 2 <= waited) return "";
   if (doings.computing * 2 > waited) {
     const auto [place, count] = heaviest(doings.places);
     return count == 0 ? "Meanwhile that process computes."
                       : fmt::format("Meanwhile that process computes, with {} of {} in {}.", count,
                                     count_text(doings.samples, "sample"), place);
   }
+  const auto [call, in_call] = heaviest(doings.calls);
+  if (in_call * 2 <= waited) return "";
   const auto [path, on_path] = heaviest(doings.paths);
   const bool one_file = path != StringId::kEmpty && on_path * 2 > waited;
   return fmt::format("Meanwhile that process is in {}{}.", trace[call], one_file ? " on " + trace[path] : "");

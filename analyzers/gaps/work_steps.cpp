@@ -156,24 +156,28 @@ size_t runs_in_step(const std::vector<Sequel>& sequels) {
   return 1;
 }
 
+// A step begins with every `runs`-th run of the kernel.
+Steps steps_by(const Trace& trace, const Device& device, const UsageByName& usage, StringId kernel, size_t runs) {
+  Steps steps{trace[kernel]};
+  steps.starts.reserve(usage.at(kernel).count / runs + 1);
+  size_t seen = 0;
+  for (const GpuWork& work : device.work) {
+    if (work.name == kernel && seen++ % runs == 0) steps.starts.push_back(launch_time(trace, work));
+  }
+  sort_nearly_sorted(steps.starts.begin(), steps.starts.end(), std::less());
+  return steps;
+}
+
 }  // namespace
 
 Steps steps_from_work(const Trace& trace, const Device& device) {
   const UsageByName usage = usage_of(device);
-  const auto first_guess = rarest_real_part(usage);
-  if (!first_guess) return {};
-  const auto sample = sample_of(device, *first_guess, usage.at(*first_guess).count);
-  auto marker = once_a_step(usage, sample, *first_guess);
-  const size_t runs = marker ? 1 : runs_in_step(sequels_of(sample, *first_guess));
-  marker = marker ? with_fewest_trials(usage, sample, *marker) : first_guess;
-  Steps steps{trace[*marker]};
-  steps.starts.reserve(usage.at(*marker).count / runs + 1);
-  size_t seen = 0;
-  for (const GpuWork& work : device.work) {
-    if (work.name == *marker && seen++ % runs == 0) steps.starts.push_back(launch_time(trace, work));
-  }
-  sort_nearly_sorted(steps.starts.begin(), steps.starts.end(), std::less());
-  return steps;
+  const auto guess = rarest_real_part(usage);
+  if (!guess) return {};
+  const auto sample = sample_of(device, *guess, usage.at(*guess).count);
+  if (const auto marker = once_a_step(usage, sample, *guess))
+    return steps_by(trace, device, usage, with_fewest_trials(usage, sample, *marker), 1);
+  return steps_by(trace, device, usage, *guess, runs_in_step(sequels_of(sample, *guess)));
 }
 
 }  // namespace gapscope

@@ -51,6 +51,7 @@ Names::Names(const Trace& trace) {
   for (size_t id = 0; id < trace.strings.size(); ++id) {
     const std::string& name = trace[static_cast<StringId>(id)];
     apis_.push_back(classify_api(name));
+    in_compiler_cache_.push_back(is_in_compiler_cache(name));
     syscalls_.push_back(classify_syscall(name));
     timed_.push_back(waits_for_thread(syscalls_.back()) &&
                      (name.find("timed") != std::string::npos || name.find("clock") != std::string::npos));

@@ -30,6 +30,8 @@ class Names {
   // Whether the call gives up after a time, so that it can end with nobody waking it.
   bool is_timed(const OsCall& call) const { return timed_[static_cast<size_t>(call.name)]; }
 
+  bool uses_compiler_cache(const OsCall& call) const { return in_compiler_cache_[static_cast<size_t>(call.path)]; }
+
   // Whether any of its samples lies in an OpenMP or TBB runtime.
   bool is_in_team(ThreadId thread) const { return in_team_[static_cast<size_t>(thread)]; }
   bool has_team(int64_t pid) const { return team_pids_.contains(pid); }
@@ -38,6 +40,7 @@ class Names {
   std::vector<Api> apis_;
   std::vector<Syscall> syscalls_;
   std::vector<bool> timed_;
+  std::vector<bool> in_compiler_cache_;
   std::vector<StackTraits> stacks_;
   std::vector<Role> roles_;
   std::vector<bool> in_team_;
