@@ -195,7 +195,7 @@ class ReportPrinter {
     if (first.skipped_ns > 0) ends.push_back(duration_text(first.skipped_ns) + " of warm-up");
     if (first.tail_ns >= kMs)
       ends.push_back(duration_text(first.tail_ns) +
-                     (first.startup_ns < kMs ? " after the last GPU work" : " after the last"));
+                     (ends.empty() || first.skipped_ns > 0 ? " after the last GPU work" : " after the last"));
     if (!ends.empty()) line("Not counted: " + list_text(ends) + ".", 0, Ink::kDim);
   }
 
@@ -207,7 +207,8 @@ class ReportPrinter {
     if (std::ranges::none_of(report_.findings, counts_steps) || report_.devices.empty()) return;
     const auto& steps = report_.devices.front().steps;
     if (!steps || steps->source != "gpu_work") return;
-    line(fmt::format("Steps are counted by the kernel '{}' ({}, of about {}); an NVTX range around each step is surer.",
+    line(fmt::format("Steps are inferred from the kernel '{}': {} steps of about {}. To set them yourself, put an NVTX "
+                     "range around each.",
                      shortened(steps->name, kLongestStepName), number_text(steps->count),
                      duration_text(report_.devices.front().profile.median_ns, 2)),
          0, Ink::kDim);
