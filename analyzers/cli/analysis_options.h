@@ -3,7 +3,7 @@
 
 #include "analyzers/cli/options.h"
 #include "analyzers/cli/progress.h"
-#include "analyzers/pipeline/analyze.h"
+#include "analyzers/diagnose/pipeline/analyze.h"
 #include "collectors/model/load_options.h"
 
 namespace gapscope {

@@ -7,10 +7,10 @@
 #include "analyzers/cli/output.h"
 #include "analyzers/cli/progress.h"
 #include "analyzers/cli/report_formats.h"
-#include "analyzers/json/report_json.h"
-#include "analyzers/pipeline/analyze.h"
-#include "analyzers/probe/add_probe.h"
-#include "analyzers/probe/probe_report.h"
+#include "analyzers/diagnose/pipeline/add_survey.h"
+#include "analyzers/diagnose/pipeline/analyze.h"
+#include "analyzers/render/json/report_json.h"
+#include "analyzers/render/json/survey_json.h"
 #include "collectors/events/events.h"
 #include "collectors/load/load.h"
 
@@ -58,10 +58,10 @@ AnalyzeFile trace_analyzer(const CommandOptions& options, const AnalysisOptions&
   std::set<std::string> causes;
   for (const Topic& topic : cause_topics()) causes.emplace(topic.id);
   return [&options, &analysis, kept, causes,
-          probe = probe_file ? read_probe(*probe_file) : machine::Probe{}](const std::filesystem::path& file) {
+          survey = probe_file ? read_survey(*probe_file) : machine::Survey{}](const std::filesystem::path& file) {
     Progress progress;
     Trace trace = load_trace(file, load_options(options, progress));
-    add_probe(trace, probe);
+    add_survey(trace, survey);
     for (const std::string& log : event_logs(options)) add_logged_events(log, causes, trace);
     progress("Following the gaps", 1);
     Report report = analyze(trace, analysis);

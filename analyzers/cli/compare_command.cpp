@@ -4,13 +4,14 @@
 #include "analyzers/cli/many_traces.h"
 #include "analyzers/cli/output.h"
 #include "analyzers/cli/progress.h"
+#include "analyzers/cli/read_runs.h"
 #include "analyzers/cli/report_formats.h"
 #include "analyzers/compare/compare.h"
-#include "analyzers/compare/comparison_json.h"
-#include "analyzers/compare/comparison_text.h"
 #include "analyzers/compare/slowdown_gate.h"
-#include "analyzers/html/html.h"
-#include "analyzers/json/content.h"
+#include "analyzers/render/html/html.h"
+#include "analyzers/render/json/comparison_json.h"
+#include "analyzers/render/json/content.h"
+#include "analyzers/render/text/comparison_text.h"
 #include "collectors/load/load.h"
 
 namespace gapscope {
@@ -25,7 +26,7 @@ std::vector<std::string> all_inputs(const std::vector<std::string>& operands) {
     std::error_code no_folder;
     for (const auto& entry : std::filesystem::directory_iterator(operand, no_folder)) {
       const Content content = content_of(entry.path());
-      if (content == Content::kReport || content == Content::kProbe) inputs.push_back(entry.path());
+      if (content == Content::kReport || content == Content::kSurvey) inputs.push_back(entry.path());
     }
   }
   return inputs;

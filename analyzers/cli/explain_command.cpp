@@ -2,8 +2,8 @@
 
 #include "analyzers/cli/options.h"
 #include "analyzers/cli/output.h"
-#include "analyzers/observations/observations.h"
-#include "analyzers/text/text.h"
+#include "analyzers/diagnose/observations/observations.h"
+#include "analyzers/render/text/text.h"
 #include "collectors/support/error.h"
 
 #include "collectors/support/text.h"

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "analyzers/words/quantities.h"
-#include "analyzers/words/terminal.h"
+#include "analyzers/report/words/quantities.h"
+#include "analyzers/report/words/terminal.h"
 
 namespace gapscope {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <set>
 
-#include "analyzers/json/content.h"
+#include "analyzers/render/json/content.h"
 #include "collectors/load/load.h"
 #include "collectors/support/error.h"
 
@@ -24,7 +24,7 @@ Files traces_in(const fs::path& folder) {
         file.extension() == ".nsys-rep" && entries.contains(fs::path(file).replace_extension(".sqlite"));
     const bool hidden = file.filename().string().starts_with('.');
     if (exported || hidden || !fs::is_regular_file(file, error) || !may_be_trace(file)) continue;
-    if (const Content content = content_of(file); content != Content::kProbe && content != Content::kComparison)
+    if (const Content content = content_of(file); content != Content::kSurvey && content != Content::kComparison)
       files.push_back(file);
   }
   if (files.empty())

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "analyzers/cli/commands.h"
-#include "analyzers/words/terminal.h"
+#include "analyzers/report/words/terminal.h"
 #include "collectors/support/error.h"
 
 namespace gapscope {

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "analyzers/cli/output.h"
-#include "analyzers/json/report_json.h"
-#include "analyzers/ranks/merge.h"
-#include "analyzers/ranks/shares.h"
+#include "analyzers/diagnose/ranks/merge.h"
+#include "analyzers/diagnose/ranks/shares.h"
+#include "analyzers/render/json/report_json.h"
 #include "collectors/support/error.h"
 #include "collectors/support/parallel.h"
 

@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "analyzers/words/quantities.h"
+#include "analyzers/report/words/quantities.h"
 #include "collectors/support/error.h"
 
 namespace gapscope {

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "analyzers/json/content.h"
+#include "analyzers/render/json/content.h"
 #include "collectors/load/load.h"
 #include "collectors/support/error.h"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analyzers/cli/options.h"
-#include "analyzers/words/terminal.h"
+#include "analyzers/report/words/terminal.h"
 
 namespace gapscope {
 

@@ -2,7 +2,8 @@
 #include "analyzers/cli/installation.h"
 #include "analyzers/cli/options.h"
 #include "analyzers/cli/output.h"
-#include "analyzers/probe/probe_report.h"
+#include "analyzers/render/json/survey_json.h"
+#include "analyzers/render/text/survey_text.h"
 #include "collectors/support/error.h"
 
 namespace gapscope {
@@ -26,19 +27,19 @@ int run_probe(const Arguments& arguments) {
   const std::string format = format_asked_for(options);
   if (format != "text" && format != "json") options.fail("--format takes text or json, not '" + format + "'");
 
-  machine::ProbeSettings settings{.folder = options.get<std::string>("folder").value(),
-                                  .device = options.get<int>("device").value()};
+  machine::SurveySettings settings{.folder = options.get<std::string>("folder").value(),
+                                   .device = options.get<int>("device").value()};
   if (settings.device < 0) options.fail("--device takes a number from 0 up");
   if (!std::filesystem::is_directory(settings.folder)) throw FileError(settings.folder, "is not a folder");
   if (!options.has("host-only")) settings.gpu_library = library_folder() / "libgapscope_probe_gpu.so";
   const Output output(options.get<std::string>("output"), {});
 
-  const machine::Probe probe = machine::probe_machine(settings);
+  const machine::Survey survey = machine::survey_machine(settings);
   output.write([&](std::ostream& out) {
     if (format == "json") {
-      write_probe_json(out, probe);
+      write_survey_json(out, survey);
     } else {
-      write_probe_text(out, probe, output.style());
+      write_survey_text(out, survey, output.style());
     }
   });
   return 0;

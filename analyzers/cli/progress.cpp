@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-#include "analyzers/words/terminal.h"
+#include "analyzers/report/words/terminal.h"
 
 namespace gapscope {
 

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "analyzers/cli/output.h"
-#include "analyzers/csv/csv.h"
-#include "analyzers/html/html.h"
-#include "analyzers/json/report_json.h"
-#include "analyzers/perfetto/perfetto.h"
-#include "analyzers/text/text.h"
-#include "analyzers/words/quantities.h"
+#include "analyzers/render/csv/csv.h"
+#include "analyzers/render/html/html.h"
+#include "analyzers/render/json/report_json.h"
+#include "analyzers/render/perfetto/perfetto.h"
+#include "analyzers/render/text/text.h"
+#include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "analyzers/cli/options.h"
-#include "analyzers/pipeline/analyze.h"
-#include "analyzers/words/terminal.h"
+#include "analyzers/diagnose/pipeline/analyze.h"
+#include "analyzers/report/words/terminal.h"
 
 namespace gapscope {
 

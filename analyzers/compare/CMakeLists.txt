@@ -1,1 +1,1 @@
-gapscope_library(gapscope_compare gapscope_json gapscope_probe)
+gapscope_library(gapscope_compare gapscope_report gapscope_machine)

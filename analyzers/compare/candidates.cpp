@@ -7,9 +7,8 @@
 #include "analyzers/compare/links.h"
 #include "analyzers/compare/machines.h"
 #include "analyzers/compare/wording.h"
-#include "analyzers/probe/probe_report.h"
-#include "analyzers/words/facts.h"
-#include "analyzers/words/quantities.h"
+#include "analyzers/report/words/facts.h"
+#include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
 namespace {

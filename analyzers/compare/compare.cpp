@@ -7,7 +7,7 @@
 #include "analyzers/compare/machines.h"
 #include "analyzers/compare/odd_value.h"
 #include "analyzers/compare/wording.h"
-#include "analyzers/words/quantities.h"
+#include "analyzers/report/words/quantities.h"
 #include "collectors/support/error.h"
 #include "collectors/support/statistics.h"
 
@@ -143,7 +143,7 @@ std::string overall_summary(const Comparison& comparison, int64_t times_odd) {
   return sentences.size() == 1 ? sentences[0] : sentences[0] + " " + sentences[1];
 }
 
-void add_probe_candidates(const std::vector<Run>& runs, Comparison& comparison) {
+void add_survey_candidates(const std::vector<Run>& runs, Comparison& comparison) {
   if (const auto odd = comparison.odd_one_out) {
     comparison.candidates = explain_measurements(runs, {*odd == 0 ? 1 : 0, *odd, true});
     return;
@@ -176,7 +176,7 @@ Comparison compare(const std::vector<Run>& runs) {
   }
   int64_t times_odd = 0;
   comparison.odd_one_out = mostly_odd(comparison, times_odd);
-  add_probe_candidates(runs, comparison);
+  add_survey_candidates(runs, comparison);
   comparison.summary = overall_summary(comparison, times_odd);
   return comparison;
 }

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 #include "analyzers/compare/odd_value.h"
-#include "analyzers/words/facts.h"
+#include "analyzers/report/words/facts.h"
 
 namespace gapscope {
 namespace {

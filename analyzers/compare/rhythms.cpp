@@ -5,7 +5,7 @@
 #include "analyzers/compare/difference.h"
 #include "analyzers/compare/wording.h"
 #include "analyzers/report/phrases.h"
-#include "analyzers/words/quantities.h"
+#include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "analyzers/compare/wording.h"
-#include "analyzers/words/quantities.h"
+#include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
 

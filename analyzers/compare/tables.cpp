@@ -5,9 +5,8 @@
 #include <cmath>
 
 #include "analyzers/compare/wording.h"
-#include "analyzers/probe/probe_report.h"
-#include "analyzers/words/facts.h"
-#include "analyzers/words/quantities.h"
+#include "analyzers/report/words/facts.h"
+#include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
 namespace {

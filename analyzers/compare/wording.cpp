@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "analyzers/report/phrases.h"
-#include "analyzers/words/quantities.h"
-#include "analyzers/words/terminal.h"
+#include "analyzers/report/words/quantities.h"
+#include "analyzers/report/words/terminal.h"
 
 namespace gapscope {
 
@@ -40,6 +40,10 @@ std::string part_title(const std::string& kind, const std::string& name) {
   if (kind == "overlap") return "Saved by overlapping streams";
   if (kind == "other") return "Other GPU work";
   return "GPU: " + work_name(kind, name);
+}
+
+std::string measured_text(machine::Unit unit, double value) {
+  return unit == machine::Unit::kNanoseconds ? duration_text(std::llround(value)) : bytes_text(value) + "/s";
 }
 
 }  // namespace gapscope

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzers/compare/comparison.h"
+#include "probes/machine/survey.h"
 
 namespace gapscope {
 
@@ -16,5 +17,7 @@ std::string amount_text(double count);  // "1.8", "1,200"
 std::string for_workload(const std::string& name);                         // " for gather", or empty
 std::string work_name(const std::string& kind, const std::string& name);   // "tiny copy to device"
 std::string part_title(const std::string& kind, const std::string& name);  // "Idle: File I/O", "Kernel: gemm"
+
+std::string measured_text(machine::Unit unit, double value);  // "3.73 µs", "43.4 GB/s"
 
 }  // namespace gapscope

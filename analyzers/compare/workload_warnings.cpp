@@ -4,8 +4,8 @@
 
 #include "analyzers/compare/difference.h"
 #include "analyzers/compare/wording.h"
-#include "analyzers/words/quantities.h"
-#include "analyzers/words/terminal.h"
+#include "analyzers/report/words/quantities.h"
+#include "analyzers/report/words/terminal.h"
 
 namespace gapscope {
 namespace {

@@ -1,1 +1,2 @@
+gapscope_add_folders()
 gapscope_library(gapscope_report gapscope_causes gapscope_words)

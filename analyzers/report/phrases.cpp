@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "analyzers/causes/cause.h"
-#include "analyzers/words/quantities.h"
-#include "analyzers/words/terminal.h"
+#include "analyzers/report/words/quantities.h"
+#include "analyzers/report/words/terminal.h"
 
 namespace gapscope {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "analyzers/report/phrases.h"
-#include "analyzers/words/quantities.h"
+#include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
 

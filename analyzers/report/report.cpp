@@ -1,6 +1,6 @@
 #include "analyzers/report/report.h"
 
-#include "analyzers/words/quantities.h"
+#include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
 

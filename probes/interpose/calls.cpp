@@ -8,9 +8,9 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "probes/gc/hooks.h"
 #include "probes/interpose/journal.h"
 #include "probes/interpose/wrap.h"
+#include "probes/runtimes/hooks.h"
 
 namespace gapscope::interpose {
 namespace {
@@ -97,7 +97,7 @@ Word closing(Next& next, const Words& words, const char* name, FindSubject subje
 Word opening(Next& next, const Words& words, const char* name, bool stream, const void* caller) {
   const Word result = timed(next, words, name, stream ? opened_stream : opened_descriptor<0>);
   const bool opened = stream ? result != 0 : static_cast<int>(result) >= 0;
-  if (opened && channel != nullptr) gc::file_opened(words.pointer<const char>(0), caller);
+  if (opened && channel != nullptr) runtimes::file_opened(words.pointer<const char>(0), caller);
   return result;
 }
 

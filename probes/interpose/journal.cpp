@@ -6,12 +6,12 @@
 
 #include <cerrno>
 
-#include "probes/gc/hooks.h"
 #include "probes/interpose/backtrace.h"
 #include "probes/interpose/births.h"
 #include "probes/interpose/cupti_threads.h"
 #include "probes/interpose/launching_profilers.h"
 #include "probes/interpose/wakers.h"
+#include "probes/runtimes/hooks.h"
 
 namespace gapscope::interpose {
 
@@ -87,7 +87,7 @@ void begin_process() {
   if (attached == nullptr || pthread_key_create(&thread_end_key, end_thread) != 0) return;
   channel = attached;
   begin_process();
-  gc::report_to(*channel);
+  runtimes::report_to(*channel);
   pthread_atfork(nullptr, nullptr, begin_process);
 }
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "probes/gc/hooks.h"
 #include "probes/interpose/cupti_threads.h"
 #include "probes/interpose/wakers.h"
+#include "probes/runtimes/hooks.h"
 
 namespace gapscope::interpose {
 namespace {
@@ -104,7 +104,7 @@ Word waiting_for_condition(Next& next, const Words& words, const char* name, int
   if (static_cast<int>(result) == ETIMEDOUT && deadline_index > 0) {
     signal = {0, std::max(start, on_our_clock(*words.pointer<timespec>(deadline_index), end))};
   }
-  const bool gil = gc::is_gil(words.pointer<void>(0));
+  const bool gil = runtimes::is_gil(words.pointer<void>(0));
   const bool retook = !gil && signal.time != 0 && unlock.time - signal.time > kSlowRetake;
   Call call{name, start, retook ? signal.time : end, gil ? Nature::kWaitsForGil : Nature::kWaits, signal.tid};
   if (worth_a_record(call)) write_call(call);

@@ -6,7 +6,7 @@
 #include <random>
 #include <system_error>
 
-#include "probes/machine/probe.h"
+#include "probes/machine/survey.h"
 
 namespace gapscope::machine {
 namespace {
@@ -33,21 +33,21 @@ Spread fsync_after_writing(int file, size_t bytes, int64_t budget_ns) {
 
 }  // namespace
 
-void measure_disk(Probe& probe, int64_t budget_ns, const std::filesystem::path& folder) {
+void measure_disk(Survey& survey, int64_t budget_ns, const std::filesystem::path& folder) {
   std::string name = folder / ".gapscope-probe-XXXXXX";
   const int file = mkstemp(name.data());
   if (file < 0) {
-    probe.skipped.push_back({"fsync", std::string("cannot write in the folder: ") + std::strerror(errno)});
+    survey.skipped.push_back({"fsync", std::string("cannot write in the folder: ") + std::strerror(errno)});
     return;
   }
   unlink(name.c_str());
   try {
-    probe.measurements.push_back({"fsync_ns", "fsync after writing 4 KiB", Unit::kNanoseconds,
-                                  fsync_after_writing(file, size_t{4} << 10, budget_ns)});
-    probe.measurements.push_back({"fsync_large_ns", "fsync after writing 8 MiB", Unit::kNanoseconds,
-                                  fsync_after_writing(file, size_t{8} << 20, budget_ns)});
+    survey.measurements.push_back({"fsync_ns", "fsync after writing 4 KiB", Unit::kNanoseconds,
+                                   fsync_after_writing(file, size_t{4} << 10, budget_ns)});
+    survey.measurements.push_back({"fsync_large_ns", "fsync after writing 8 MiB", Unit::kNanoseconds,
+                                   fsync_after_writing(file, size_t{8} << 20, budget_ns)});
   } catch (const std::system_error& error) {
-    probe.skipped.push_back({"fsync", error.what()});
+    survey.skipped.push_back({"fsync", error.what()});
   }
   close(file);
 }

@@ -12,7 +12,7 @@
 
 #include "probes/machine/kernel_files.h"
 #include "probes/machine/placement.h"
-#include "probes/machine/probe.h"
+#include "probes/machine/survey.h"
 
 namespace gapscope::machine {
 namespace {
@@ -52,19 +52,19 @@ class NodeMemory {
   void* data_;
 };
 
-void add_copy_rate(Probe& probe, int64_t budget_ns, const std::string& place, std::optional<int> node) {
+void add_copy_rate(Survey& survey, int64_t budget_ns, const std::string& place, std::optional<int> node) {
   try {
     const NodeMemory memory(node);
-    probe.measurements.push_back({"memory_" + place + "_bytes_per_s", "memcpy in " + place + " memory, one thread",
-                                  Unit::kBytesPerSecond, sample_for(budget_ns, [&] { return memory.copy_rate(); })});
+    survey.measurements.push_back({"memory_" + place + "_bytes_per_s", "memcpy in " + place + " memory, one thread",
+                                   Unit::kBytesPerSecond, sample_for(budget_ns, [&] { return memory.copy_rate(); })});
   } catch (const std::system_error& error) {
-    probe.skipped.push_back({place + " memory", error.what()});
+    survey.skipped.push_back({place + " memory", error.what()});
   }
 }
 
 }  // namespace
 
-void measure_memory(Probe& probe, int64_t budget_ns, const std::filesystem::path& root) {
+void measure_memory(Survey& survey, int64_t budget_ns, const std::filesystem::path& root) {
   const auto folder = root / "sys/devices/system/node";
   const std::vector<int> nodes = expand_list(first_line(folder / "has_memory"));
   // On a thread of its own, so that the caller's affinity stays as it is.
@@ -73,11 +73,11 @@ void measure_memory(Probe& probe, int64_t budget_ns, const std::filesystem::path
       return run_on(expand_list(first_line(folder / ("node" + std::to_string(node)) / "cpulist")));
     });
     // Pages go to the node that first touches them, so this needs no mbind, which containers often deny.
-    add_copy_rate(probe, budget_ns, "local", std::nullopt);
+    add_copy_rate(survey, budget_ns, "local", std::nullopt);
     if (nodes.size() < 2 || home == nodes.end()) {
-      probe.skipped.push_back({"remote memory", "there is only one NUMA node"});
+      survey.skipped.push_back({"remote memory", "there is only one NUMA node"});
     } else {
-      add_copy_rate(probe, budget_ns, "remote", home == nodes.begin() ? nodes[1] : nodes[0]);
+      add_copy_rate(survey, budget_ns, "remote", home == nodes.begin() ? nodes[1] : nodes[0]);
     }
   }).get();
 }

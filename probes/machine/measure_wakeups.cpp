@@ -4,7 +4,7 @@
 
 #include <semaphore.h>
 
-#include "probes/machine/probe.h"
+#include "probes/machine/survey.h"
 
 namespace gapscope::machine {
 namespace {
@@ -59,12 +59,12 @@ class Sleeper {
 
 }  // namespace
 
-void measure_wakeups(Probe& probe, int64_t budget_ns) {
+void measure_wakeups(Survey& survey, int64_t budget_ns) {
   Sleeper sleeper;
-  probe.measurements.push_back({"thread_wakeup_ns", "one thread waking another", Unit::kNanoseconds,
-                                sample_for(budget_ns, [&] { return sleeper.wake_ns(); })});
-  probe.measurements.push_back({"sleep_overshoot_ns", "a 0.5 ms sleep, beyond its time", Unit::kNanoseconds,
-                                sample_for(budget_ns, sleep_overshoot_ns)});
+  survey.measurements.push_back({"thread_wakeup_ns", "one thread waking another", Unit::kNanoseconds,
+                                 sample_for(budget_ns, [&] { return sleeper.wake_ns(); })});
+  survey.measurements.push_back({"sleep_overshoot_ns", "a 0.5 ms sleep, beyond its time", Unit::kNanoseconds,
+                                 sample_for(budget_ns, sleep_overshoot_ns)});
 }
 
 }  // namespace gapscope::machine

@@ -2,10 +2,10 @@
 #include <random>
 #include <sstream>
 
-#include "analyzers/json/report_json.h"
-#include "analyzers/names/code.h"
+#include "analyzers/diagnose/names/code.h"
+#include "analyzers/render/json/report_json.h"
+#include "analyzers/render/text/text.h"
 #include "analyzers/report/headline.h"
-#include "analyzers/text/text.h"
 #include "collectors/support/error.h"
 #include "tests/analysis/analysed.h"
 #include "tests/support/scratch.h"

@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "analyzers/pipeline/analyze.h"
+#include "analyzers/diagnose/pipeline/analyze.h"
 #include "tests/support/stage.h"
 
 namespace gapscope::testing {

@@ -1,4 +1,4 @@
-#include "analyzers/findings/rhythm.h"
+#include "analyzers/diagnose/findings/rhythm.h"
 
 #include <random>
 

@@ -1,5 +1,5 @@
 // Causes that are found by following a wait to another thread, each with its near misses.
-#include "analyzers/ranks/merge.h"
+#include "analyzers/diagnose/ranks/merge.h"
 #include "analyzers/report/headline.h"
 #include "analyzers/report/phrases.h"
 #include "tests/analysis/analysed.h"

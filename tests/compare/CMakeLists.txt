@@ -1,1 +1,1 @@
-gapscope_test(compare_tests gapscope_compare gapscope_pipeline)
+gapscope_test(compare_tests gapscope_json gapscope_text gapscope_pipeline)

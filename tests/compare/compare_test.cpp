@@ -3,9 +3,9 @@
 
 #include <catch2/catch.hpp>
 
-#include "analyzers/compare/comparison_text.h"
 #include "analyzers/compare/slowdown_gate.h"
-#include "analyzers/pipeline/analyze.h"
+#include "analyzers/diagnose/pipeline/analyze.h"
+#include "analyzers/render/text/comparison_text.h"
 #include "tests/support/stage.h"
 
 namespace gapscope {

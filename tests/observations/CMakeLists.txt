@@ -1,1 +1,1 @@
-gapscope_test(observations_tests gapscope_observations gapscope_probe)
+gapscope_test(observations_tests gapscope_pipeline)

@@ -1,7 +1,7 @@
 // What --ncu and --machine read.
 #include <catch2/catch.hpp>
 
-#include "analyzers/probe/add_probe.h"
+#include "analyzers/diagnose/pipeline/add_survey.h"
 #include "collectors/ncu/kernel_profile.h"
 #include "tests/support/scratch.h"
 
@@ -57,7 +57,7 @@ TEST_CASE("a file with no profile is refused with the cause") {
 TEST_CASE("a probe adds its facts to a trace, and one of another machine draws a warning") {
   const std::string gpu = GENERATE("H100", "H200");
   Trace trace{.machine = {{"gpu_name", "H100"}}};
-  add_probe(trace, {.facts = {{"gpu_name", gpu}, {"ecc_enabled", true}}});
+  add_survey(trace, {.facts = {{"gpu_name", gpu}, {"ecc_enabled", true}}});
   CHECK(trace.machine == Facts{{"gpu_name", "H100"}, {"ecc_enabled", true}});
   CHECK(trace.warnings.size() == (gpu == "H100" ? 0 : 1));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzers/observations/observations.h"
+#include "analyzers/diagnose/observations/observations.h"
 #include "collectors/model/trace_builder.h"
 
 namespace gapscope::testing {

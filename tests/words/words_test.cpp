@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
-#include "analyzers/words/quantities.h"
-#include "analyzers/words/terminal.h"
+#include "analyzers/report/words/quantities.h"
+#include "analyzers/report/words/terminal.h"
 
 namespace gapscope {
 

@@ -2,7 +2,7 @@
 
 #include "probes/machine/gpu/duration.cuh"
 #include "probes/machine/gpu/resources.h"
-#include "probes/machine/probe.h"
+#include "probes/machine/survey.h"
 
 namespace gapscope::machine {
 namespace {
@@ -26,7 +26,7 @@ void add_device_facts(Facts& facts, int device) {
 
 class GpuMeasurer {
  public:
-  GpuMeasurer(Probe& probe, int64_t budget_ns) : probe_(probe), budget_ns_(budget_ns) {}
+  GpuMeasurer(Survey& survey, int64_t budget_ns) : survey_(survey), budget_ns_(budget_ns) {}
 
   void launches() {
     time_queued("launch_ns", "launching a kernel, in a loop", [&] { launch(0); });
@@ -83,7 +83,7 @@ class GpuMeasurer {
   }
 
   void add(const char* key, const char* what, Unit unit, const std::function<double()>& sample) {
-    probe_.measurements.push_back({key, what, unit, sample_for(budget_ns_, sample)});
+    survey_.measurements.push_back({key, what, unit, sample_for(budget_ns_, sample)});
   }
 
   void time(const char* key, const char* what, const Action& action) {
@@ -121,16 +121,16 @@ class GpuMeasurer {
     add(key, what, Unit::kBytesPerSecond, [&] { return static_cast<double>(bytes) * 1e9 / time_ns(copy_and_wait); });
   }
 
-  Probe& probe_;
+  Survey& survey_;
   int64_t budget_ns_;
   Stream stream_ = make_stream();
 };
 
 }  // namespace
 
-void gapscope_measure_gpu(Probe& probe, const ProbeSettings& settings, std::string& pci_address) {
+void gapscope_measure_gpu(Survey& survey, const SurveySettings& settings, std::string& pci_address) {
   if (const std::string why = why_no_gpu(); !why.empty()) {
-    probe.skipped.push_back({"GPU", why});
+    survey.skipped.push_back({"GPU", why});
     return;
   }
   try {
@@ -139,14 +139,14 @@ void gapscope_measure_gpu(Probe& probe, const ProbeSettings& settings, std::stri
     char address[32] = {};
     check(cudaDeviceGetPCIBusId(address, sizeof address, settings.device));
     pci_address = address;
-    add_device_facts(probe.facts, settings.device);
-    GpuMeasurer measure(probe, settings.budget_ns);
+    add_device_facts(survey.facts, settings.device);
+    GpuMeasurer measure(survey, settings.budget_ns);
     measure.launches();
     measure.tiny_copies();
     measure.wakeups();
     measure.bandwidths();
   } catch (const std::runtime_error& error) {
-    probe.skipped.push_back({"GPU", error.what()});
+    survey.skipped.push_back({"GPU", error.what()});
   }
 }
 

@@ -1,0 +1,1 @@
+gapscope_add_folders()

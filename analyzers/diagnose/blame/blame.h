@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "analyzers/diagnose/blame/indexed_trace.h"
+#include "analyzers/diagnose/blame/slice.h"
+#include "analyzers/diagnose/gaps/gaps.h"
+
+namespace gapscope {
+
+// Replaces `slices` with ones that cover the gap exactly, in order of time. Safe for concurrent use.
+void blame_gap(const IndexedTrace& index, const Device& device, const Gap& gap, std::vector<Slice>& slices);
+
+// The same for the time before the device's first work.
+std::vector<Slice> blame_startup(const IndexedTrace& index, const Device& device, Ns since);
+
+}  // namespace gapscope

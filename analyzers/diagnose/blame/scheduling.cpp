@@ -1,0 +1,96 @@
+#include "analyzers/diagnose/blame/scheduling.h"
+
+#include "analyzers/diagnose/blame/timeline.h"
+
+namespace gapscope {
+namespace {
+
+// The two records of one context switch lie this close.
+constexpr Ns kSwitchTime = 30 * kUs;
+
+bool is_sibling(const Trace& trace, const Names& names, ThreadId thread, ThreadId other) {
+  return other != thread && trace[other].pid == trace[thread].pid && names[other] == Role::kProgram;
+}
+
+// A thread inside a CUDA call is held only as it returns, so the others may have stopped when that call began.
+Ns earliest_stop(const Thread& thread, const Wait& wait) {
+  const Ns usual = wait.start - std::max(3 * kMs, wait.length() / 8);
+  const CudaCall* before = longest_in(thread.cuda_calls, {wait.start - 2 * kBrief, wait.start + 1});
+  return before != nullptr ? std::min(usual, before->start - kBrief) : usual;
+}
+
+// Threads that the waiter goes on to wake were waiting for it, not with it.
+Ns latest_resume(const Thread& thread, const Names& names, Ns resume) {
+  const Interval after{resume, resume + kWakeLatency};
+  for (const OsCall& call : overlapping(thread.os_calls, after)) {
+    if (wakes_thread(names[call])) return call.start;
+  }
+  return after.end;
+}
+
+}  // namespace
+
+Hog find_hog(const Trace& trace, ThreadId victim, const OffCpu& off) {
+  const Ns turn = std::min(kMs, off.length() / 2);
+  Hog hog;
+  Ns longest_run = 0;
+  for (const ThreadId id : thread_ids(trace)) {
+    if (id == victim) continue;
+    const Thread& other = trace[id];
+    const OffCpu* before = event_at(other.off_cpu, off.start - kSwitchTime);
+    const OffCpu* after = event_at(other.off_cpu, off.end + kSwitchTime / 3);
+    const bool took = before != nullptr && before->cpu_resumed == off.cpu_left && off.cpu_left >= 0 &&
+                      before->end <= off.start + kSwitchTime &&
+                      time_on_cpu(other, {off.start, off.start + turn}) * 2 > turn;
+    const bool gave = after != nullptr && after->cpu_left == off.cpu_resumed && off.cpu_resumed >= 0 &&
+                      after->start >= off.end - kSwitchTime && time_on_cpu(other, {off.end - turn, off.end}) * 2 > turn;
+    if (!took && !gave) continue;
+    hog.took_cpu |= took;
+    hog.gave_cpu_back |= gave;
+    if (const Ns run = time_on_cpu(other, off); run > longest_run) {
+      longest_run = run;
+      hog.thread = id;
+    }
+  }
+  return hog;
+}
+
+int count_fellow_waiters(const Trace& trace, const Names& names, const Wait& wait, ThreadId except) {
+  const Thread& thread = trace[wait.thread];
+  const Ns resume = resume_time(thread, wait);
+  const Interval stops{earliest_stop(thread, wait), wait.start + std::max(kMs, wait.length() / 4)};
+  const Interval resumes{resume - kWakeLatency, latest_resume(thread, names, resume)};
+  const Ns late = std::max(stops.end, resumes.start - kBrief);
+  int fellows = 0;
+  for (const ThreadId id : thread_ids(trace)) {
+    if (id == except || !is_sibling(trace, names, wait.thread, id)) continue;
+    const OsCall* call = event_at(trace[id].os_calls, late);
+    const OffCpu* off = event_at(trace[id].off_cpu, late);
+    // Those queued on a mutex take turns; those in any other call have their own reason.
+    if (call != nullptr && names[*call] != Syscall::kCondition && names[*call] != Syscall::kSemaphore &&
+        names[*call] != Syscall::kSuspend) {
+      continue;
+    }
+    const Interval* held = off != nullptr ? static_cast<const Interval*>(off) : call;
+    if (held != nullptr && stops.contains(held->start) && resumes.contains(held->end)) ++fellows;
+  }
+  return fellows;
+}
+
+ThreadId busiest_other_thread(const Trace& trace, const Names& names, ThreadId thread, const Interval& window) {
+  ThreadId busiest = ThreadId::kNone;
+  Ns longest = window.length() / 2;
+  for (const ThreadId id : thread_ids(trace)) {
+    if (!is_sibling(trace, names, thread, id)) continue;
+    const Thread& other = trace[id];
+    const Ns running = other.scheduling_known.empty() ? std::ssize(samples_in(other, window)) * trace.sample_period
+                                                      : time_on_cpu(other, window);
+    if (running > longest) {
+      longest = running;
+      busiest = id;
+    }
+  }
+  return busiest;
+}
+
+}  // namespace gapscope

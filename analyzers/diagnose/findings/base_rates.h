@@ -1,0 +1,15 @@
+// Weighs what else went on during a finding's gaps against how often it goes on anyway.
+#pragma once
+
+#include "analyzers/diagnose/findings/tally.h"
+#include "analyzers/report/report.h"
+
+namespace gapscope {
+
+// The runners-up, each with the reason that it lost.
+std::vector<Alternative> alternatives_to(const IndexedTrace& index, const Tally& tally, const DeviceGaps& device);
+
+// Sentences on the culprit's call outside gaps, and on machine counters that stand out during them.
+std::vector<std::string> base_rate_evidence(const IndexedTrace& index, const Tally& tally, const DeviceGaps& device);
+
+}  // namespace gapscope

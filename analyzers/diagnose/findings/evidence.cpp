@@ -1,0 +1,253 @@
+#include "analyzers/diagnose/findings/evidence.h"
+
+#include <fmt/core.h>
+
+#include "analyzers/diagnose/blame/running_code.h"
+#include "analyzers/diagnose/findings/actors.h"
+#include "analyzers/diagnose/findings/own_words.h"
+#include "analyzers/diagnose/findings/producer.h"
+#include "analyzers/report/phrases.h"
+#include "analyzers/report/words/quantities.h"
+#include "analyzers/report/words/terminal.h"
+#include "collectors/support/statistics.h"
+
+namespace gapscope {
+namespace {
+
+std::string name_of_thread(const Trace& trace, ThreadId thread) {
+  if (thread == ThreadId::kNone) return "the launching thread";
+  return thread_text(actor_of(trace, thread));
+}
+
+bool is_all_one_call(const Tally& tally) { return heaviest(tally.by_call).second * 20 >= tally.lost * 19; }
+
+// How the waiter is tied to the culprit.
+std::string link_sentence(const Trace& trace, const Tally& tally) {
+  const Slice& typical = typical_example(tally);
+  const auto hops = typical.chain.hops();
+  if (typical.link.kind == Link::Kind::kNone || hops.size() < 2) return "";
+  std::vector<Ns> lags;
+  for (const auto& example : tally.examples) {
+    if (example.link.kind == typical.link.kind && example.length() * 5 >= typical.length())
+      lags.push_back(example.link.lag);
+  }
+  const std::string lag = duration_text(std::max(quantile_in_place(lags, 1.0), kUs), 2);
+  const Hop& waiter = hops[hops.size() - 2];
+  const std::string wait = waiter.call != StringId::kEmpty ? "The wait in " + trace[waiter.call] : "The wait";
+  const std::string culprit = name_of_thread(trace, hops.back().thread);
+  const std::string how_often = fmt::format("in {} of {} such waits", typical.link.lined_up, typical.link.waits);
+  switch (typical.link.kind) {
+    case Link::Kind::kStated: return fmt::format("{} was ended by {}, as recorded.", wait, culprit);
+    case Link::Kind::kStarted:
+      return fmt::format("{} did not exist yet: {} started it afterwards, as recorded.",
+                         name_of_thread(trace, waiter.thread), culprit);
+    case Link::Kind::kTeam:
+      return fmt::format("{} waits at the end of a parallel region, while {} of its team is still at work.",
+                         name_of_thread(trace, waiter.thread), culprit);
+    case Link::Kind::kSignal:
+      return fmt::format("{} ends within {} of a signal from {}, {}.", wait, lag, culprit, how_often);
+    case Link::Kind::kDriverLock:
+      return fmt::format("{} is held inside the driver, and goes on within {} of {} returning on {}.",
+                         trace[waiter.call], lag, trace[hops.back().call], culprit);
+    default:
+      if (hops.back().call == StringId::kEmpty)
+        return fmt::format("{} ends within {} of {} finishing, {}.", wait, lag, culprit, how_often);
+      return fmt::format("{} ends within {} of {} returning, {}.", wait, lag,
+                         is_all_one_call(tally) ? trace[hops.back().call] : "the holder's last call", how_often);
+  }
+}
+
+std::string calls_sentence(const Trace& trace, const Tally& tally) {
+  std::map<StringId, Ns> totals;
+  for (const auto& [key, time] : tally.by_call) {
+    if (key.second != StringId::kEmpty) totals[key.second] += time;
+  }
+  std::vector<std::string> parts;
+  while (parts.size() < 3 && !totals.empty()) {
+    const auto [call, time] = heaviest(totals);
+    if (!parts.empty() && time * 20 < tally.lost) break;
+    parts.push_back(fmt::format("{} ({})", trace[call], duration_text(time)));
+    totals.erase(call);
+  }
+  if (parts.empty()) return "";
+  return fmt::format("During the gaps {} is in {}.", name_of_thread(trace, tally.main_thread()), list_text(parts));
+}
+
+std::string samples_sentence(const IndexedTrace& index, const Tally& tally, const std::string& thread) {
+  const Trace& trace = index.trace;
+  std::map<std::string, int64_t> places;
+  int64_t total = 0;
+  double expected = 0;
+  for (const auto& example : tally.examples) {
+    const ThreadId id = example.chain.last().thread;
+    if (id == ThreadId::kNone) continue;
+    expected += running_code(trace, index.names, trace[id], {example}).expected;
+    for (const Sample& sample : samples_in(trace[id], example)) {
+      ++total;
+      if (sample.stack != StackId::kNone) ++places[place_of(trace, sample)];
+    }
+  }
+  if (tally.main_basis() == Basis::kFewSamples) {
+    return fmt::format("{} is on the CPU but has {} where {:.0f} are due, so it is in the operating system.", thread,
+                       count_text(total, "user-mode sample"), expected);
+  }
+  const auto [place, count] = heaviest(places);
+  if (count == 0) return "";
+  return fmt::format("{} is on the CPU during the gaps, with {} of {} in {}.", thread, count,
+                     count_text(total, "sample"), place);
+}
+
+// The program's own words for the place, unless they cover the whole step anyway.
+std::string range_sentence(const Trace& trace, const Tally& tally) {
+  std::map<StringId, Ns> ranges;
+  Ns total = 0;
+  for (const auto& example : tally.examples) {
+    const ThreadId id = example.chain.last().thread;
+    if (id == ThreadId::kNone) continue;
+    total += example.length();
+    const StringId name = range_around(trace[id], example);
+    const Interval after_gap{example.gap.end, example.gap.end + 1};
+    if (name != range_around(trace[id], after_gap)) ranges[name] += example.length();
+  }
+  const auto [name, time] = heaviest(ranges);
+  if (name == StringId::kEmpty || time * 2 < total) return "";
+  return "Most of this time is " + inside_range_text(trace[name]);
+}
+
+std::string routine_sentence(const Trace& trace, const Tally& tally) {
+  const std::string& call = trace[tally.main_call()];
+  if (tally.cause == Cause::kTinyCopies)
+    return fmt::format("The gaps lie between {} calls of 64 kB or less, each of which blocks.", call);
+  if (tally.cause == Cause::kSyncRoundtrip)
+    return fmt::format("The host is waiting in {} as each gap begins, with nothing queued behind.", call);
+  return fmt::format("Each gap ends with a {} that came after the GPU had finished, with nothing slow before it.",
+                     call);
+}
+
+std::string stated_sentence(Cause cause, const std::string& launcher, const std::string& culprit) {
+  const auto records = [&](const std::string& what) { return "During the gaps, the trace records " + what + "."; };
+  switch (cause) {
+    case Cause::kGcPause: return records("a collection that holds " + launcher);
+    case Cause::kGilWait: return records("that " + launcher + " waits for the GIL");
+    case Cause::kProcessStopped: return records("that the process is stopped by a signal");
+    case Cause::kCpuThrottled: return records("that the CPU quota of " + launcher + " is used up");
+    case Cause::kPageFaults: return records("dense page faults on " + culprit + ", which is mostly in the kernel");
+    case Cause::kModuleLoad: return records("that the driver loads code for " + culprit);
+    case Cause::kJitCompile: return records("that the driver compiles for " + culprit);
+    case Cause::kProfilerOverhead: return records("the profiler's own work on " + culprit);
+    case Cause::kMissingRecords: return records("that records were lost");
+    default: return records("a pause that covers " + launcher);
+  }
+}
+
+std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
+  const Trace& trace = index.trace;
+  const std::string thread = name_of_thread(trace, tally.main_thread());
+  const auto hops = typical_example(tally).chain.hops();
+  const std::string first = name_of_thread(trace, hops.empty() ? ThreadId::kNone : hops.front().thread);
+  const std::string& call = trace[tally.main_call()];
+  switch (tally.main_basis()) {
+    case Basis::kInCall:
+    case Basis::kRange: return calls_sentence(trace, tally);
+    case Basis::kLogged:
+    case Basis::kCorrelated: return event_sentence(index, tally);
+    case Basis::kStated: return stated_sentence(tally.cause, first, thread);
+    case Basis::kSamples:
+    case Basis::kFewSamples: return samples_sentence(index, tally, thread);
+    case Basis::kOnCpu: return thread + " is on the CPU during the gaps, in no traced call; no samples show where.";
+    case Basis::kOutsideCalls: return thread + " is in no traced call during the gaps: computing, or kept off the CPU.";
+    case Basis::kParked:
+      return "The stack of the wait shows the language runtime holding " + first + " for its collector.";
+    case Basis::kStoppedTogether:
+      return tally.cause == Cause::kGcPause
+                 ? "Several threads stop together, and resume as " + thread + ", which ran meanwhile, finishes."
+                 : "Several running threads leave their CPUs with nobody taking over, and return together.";
+    case Basis::kAllStopped:
+      return "All threads, the driver's too, are switched at both ends of each gap, and none runs in between.";
+    case Basis::kInterpreterWait:
+      return "The interpreter itself waits on a condition variable, which it does only for the GIL.";
+    case Basis::kNobodyWoke:
+      return fmt::format("{} waits in {}, and no other thread's activity ends as it resumes.", thread, call);
+    case Basis::kOtherProcess:
+      return tally.cause == Cause::kGpuContention
+                 ? "The work was queued in time and started late, while " + thread +
+                       " of another process was using CUDA."
+                 : "The data comes from another process, which had not delivered it yet.";
+    case Basis::kChild:
+      return fmt::format("The process {} begins after the last launch, and ends before {} goes on.", thread, first);
+    case Basis::kCompilerCache:
+      return first +
+             " runs Python code and uses torch.compile's cache. The trace does not show where the compiler begins, so "
+             "other Python code just before it counts too.";
+    case Basis::kBlockedRead:
+      return fmt::format("{} sleeps through the whole {}, as on a pipe or socket; the trace has no path for it.",
+                         thread, call);
+    case Basis::kCpuTaken:
+      return fmt::format("{} leaves the CPU in no blocking call, and {} runs on that very CPU.", first, thread);
+    case Basis::kCpuLost:
+      return thread + " is off the CPU though ready to run; whatever ran instead is not in the trace.";
+    case Basis::kOnGrid:
+      return tally.tick
+                 ? fmt::format("Nobody wakes these waits, and they end whole multiples of {} apart.",
+                               duration_text(*tally.tick))
+                 : thread + " is kept off the CPU, and returns on a 100 ms grid, the default period of a CPU quota.";
+    case Basis::kFirstLaunch:
+      return "Each of these gaps ends with the first launch of a kernel, and that launch is slow.";
+    case Basis::kQueuedInTime:
+      return tally.cause == Cause::kLaunchLatency
+                 ? "The work was already queued when each gap began."
+                 : fmt::format("The work was queued in time, but behind {}.", trace[hops.front().call]);
+    case Basis::kOtherGpu: return "Each wait ends just as work on another GPU does.";
+    case Basis::kBesideMigration: return "Each gap borders on a migration of managed pages.";
+    case Basis::kLaunchWithoutWork:
+      return first + " launched kernels before or during these gaps that have no GPU record.";
+    case Basis::kThinnedTrace:
+      return "Nothing in the trace accounts for these gaps, and events were taken out of it, so they may not be real.";
+    case Basis::kInsideGraph:
+      return "A CUDA graph was due or under way during these gaps. Profilers can lose a graph's kernels, so the GPU "
+             "may have been running them.";
+    case Basis::kShortSteps: return routine_sentence(trace, tally);
+    case Basis::kNoLaunch:
+      return "The work that ends these gaps has no launch in the trace, so the host's side cannot be followed.";
+    case Basis::kNoHostData:
+      return thread + " launches late and makes no CUDA call meanwhile, so the cause is on the host.";
+    case Basis::kUntracedWait:
+      return thread +
+             " is off the CPU in no traced call: a call that the profiler misses, a page fault from disk, or a task "
+             "outside the trace.";
+    case Basis::kSyncOverrun:
+      return fmt::format("{} returns long after the GPU has finished, so {} was probably kept off the CPU.", call,
+                         thread);
+    case Basis::kLateStart:
+      return "The work was queued in time and started late, with no callback or event ahead of it, as when another "
+             "process has the GPU.";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string inside_range_text(std::string_view name) {
+  return fmt::format("inside the range '{}'.", shortened(name, 80));
+}
+
+std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally, const Finding& finding) {
+  const std::string link = link_sentence(index.trace, tally);
+  const bool chain_says_it = !link.empty() && tally.main_basis() == Basis::kInCall && is_all_one_call(tally);
+  const std::string basis = chain_says_it ? "" : basis_sentence(index, tally);
+  // For a plain holder the wake edge is the proof; for the rest, what was seen is.
+  const bool link_leads = tally.main_basis() == Basis::kInCall || tally.main_basis() == Basis::kSamples;
+  std::vector<std::string> sentences = {link_leads ? link : basis, link_leads ? basis : link};
+  if (tally.main_basis() == Basis::kStoppedTogether && finding.cause == "gc_pause") {
+    sentences.push_back(samples_sentence(index, tally, name_of_thread(index.trace, tally.main_thread())));
+  }
+  if (tally.cause == Cause::kInputWait && tally.main_basis() == Basis::kOtherProcess)
+    sentences.insert(sentences.begin() + 1, producer_sentence(index, tally));
+  if (!is_routine(tally.cause) && tally.main_basis() != Basis::kRange)
+    sentences.push_back(range_sentence(index.trace, tally));
+  std::erase(sentences, "");
+  if (sentences.empty()) sentences.emplace_back(topic_of(tally.cause).recognised);
+  return sentences;
+}
+
+}  // namespace gapscope

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analyzers/diagnose/findings/tally.h"
+#include "analyzers/report/report.h"
+
+namespace gapscope {
+
+// The sentences that say why we believe a finding, the strongest first. `finding` has its culprit and its stalls.
+std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally, const Finding& finding);
+
+std::string inside_range_text(std::string_view name);  // the end of a sentence
+
+}  // namespace gapscope

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "analyzers/diagnose/names/kernels.h"
+#include "analyzers/diagnose/observations/kernel_times.h"
+#include "analyzers/diagnose/observations/profiled_kernels.h"
+#include "analyzers/diagnose/observations/rules.h"
+#include "analyzers/report/words/quantities.h"
+#include "analyzers/report/words/terminal.h"
+#include "collectors/support/subprocess.h"
+
+namespace gapscope {
+
+const Topic kKernelBound = {
+    "kernel_bound",
+    "One kernel takes most of the time",
+    "The GPU is kept busy, and mostly by one kernel. Nothing on the host can speed this up. A timeline cannot tell "
+    "whether the kernel uses the GPU well; its hardware counters can.",
+    "The GPU is idle for at most a tenth of the span, and kernels of one name run for two thirds of it or more.",
+    "A collective's kernel (NCCL) lasts until the slowest rank arrives, so it is left out. A kernel that polls for "
+    "the host looks the same as one that computes.",
+    "Run the ncu command in the report (--all shows it), and give its CSV to 'gapscope analyze --ncu FILE'."};
+
+namespace {
+
+// A shorter kernel is worth a line, but is no news beside a healthy verdict.
+constexpr Ns kSlowKernel = 5 * kMs;
+// Under one block of this size for each multiprocessor, part of the GPU has nothing to do.
+constexpr int64_t kThreadsPerMultiprocessor = 128;
+
+std::string rate_text(double per_second) {
+  if (per_second >= 1e9) return fmt::format("{:.1f} billion", per_second / 1e9);
+  return per_second >= 1e6 ? fmt::format("{:.1f} million", per_second / 1e6) : number_text(std::llround(per_second));
+}
+
+std::string ncu_command(const std::string& kernel) {
+  return fmt::format(
+      "ncu --csv --log-file ncu.csv --clock-control none --launch-count 3 --kernel-name={} --metrics {} YOUR_PROGRAM",
+      shell_quoted(kernel), ncu_metrics());
+}
+
+std::string advice_from(const KernelProfile& profile) {
+  constexpr double kNearPeak = 60;
+  if (profile.busiest_atomic_unit >= std::max({kNearPeak, profile.compute, profile.memory})) {
+    return "Atomic operations limit it: do fewer, by summing within each block first.";
+  }
+  if (std::max(profile.compute, profile.memory) < kNearPeak) {
+    return "It is near no peak, so it waits: 'ncu --set full' shows for what.";
+  }
+  return profile.memory > profile.compute
+             ? "Memory bandwidth limits it: move fewer bytes, with smaller types or by fusing it with its neighbours."
+             : "Arithmetic limits it: do less of it, or use lower precision.";
+}
+
+void add_thread_evidence(Observation& observation, const Trace& trace, const KernelTime& kernel) {
+  const int64_t each = std::llround(kernel.threads / static_cast<double>(kernel.launches));
+  const double rate = kernel.threads * kSecond / static_cast<double>(kernel.time);
+  observation.figures["threads_per_s"] = rate;
+  observation.evidence.push_back(
+      fmt::format("It gets through {} threads a second, {} in a launch.", rate_text(rate), number_text(each)));
+  const auto* multiprocessors = find_fact<int64_t>(trace.machine, "gpu_sm_count");
+  if (multiprocessors != nullptr && each / kThreadsPerMultiprocessor < *multiprocessors) {
+    observation.evidence.push_back(fmt::format("That is too few to fill {} multiprocessors.", *multiprocessors));
+  }
+}
+
+}  // namespace
+
+std::optional<Observation> find_kernel_bound(const Trace& trace, const DeviceGaps& device,
+                                             const std::vector<KernelProfile>& profiles) {
+  if (device.idle_ns > device.span_ns / 10) return std::nullopt;
+  const std::vector<KernelTime> kernels = kernel_times(trace, device);
+  if (kernels.empty() || kernels.front().time < device.span_ns / 3 * 2) return std::nullopt;
+  const KernelTime& kernel = kernels.front();
+  const std::string name = bare_kernel_name(trace[kernel.name]);
+  if (collective_named(name)) return std::nullopt;
+
+  const Ns each = kernel.time / kernel.launches;
+  const double share = share_of(kernel.time, device.span_ns);
+  Observation observation = observation_of(kKernelBound);
+  observation.summary = fmt::format("The kernel {} runs for {} ({} of the time).", shortened(name, 60),
+                                    duration_text(kernel.time), percent_text(share));
+  observation.headline = each >= kSlowKernel && !has_stalls(device);
+  observation.cost_ns = kernel.time;
+  observation.evidence = {
+      fmt::format("It has {} of about {}.", count_text(kernel.launches, "launch"), duration_text(each, 2))};
+  observation.figures = {{"kernel", name},
+                         {"launch_count", kernel.launches},
+                         {"mean_ns", each},
+                         {"span_share", share},
+                         {"command", ncu_command(name)}};
+  if (kernel.threads > 0) add_thread_evidence(observation, trace, kernel);
+  observation.fix = "Ask its hardware counters why, then add --ncu ncu.csv to this analysis: " + ncu_command(name);
+  if (const KernelProfile* profile = profile_of(profiles, trace[kernel.name])) {
+    observation.evidence.push_back(fmt::format(
+        "Of their peaks, ncu finds compute at {:.0f}%, memory at {:.0f}% and the busiest atomic unit at {:.0f}%.",
+        profile->compute, profile->memory, profile->busiest_atomic_unit));
+    observation.fix = advice_from(*profile);
+    observation.figures.erase("command");
+    // The more exact observation then has the headline.
+    observation.headline = observation.headline && !is_contended(*profile);
+  }
+  return observation;
+}
+
+}  // namespace gapscope

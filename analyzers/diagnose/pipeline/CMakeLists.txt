@@ -1,0 +1,1 @@
+gapscope_library(gapscope_pipeline gapscope_findings gapscope_observations gapscope_breakdown gapscope_ranks)

@@ -1,0 +1,145 @@
+#include "analyzers/diagnose/pipeline/story.h"
+
+#include <fmt/core.h>
+
+#include "analyzers/diagnose/blame/timeline.h"
+#include "analyzers/diagnose/findings/actors.h"
+#include "analyzers/report/phrases.h"
+#include "analyzers/report/words/quantities.h"
+
+namespace gapscope {
+namespace {
+
+constexpr size_t kMostBystanders = 6;
+constexpr size_t kMostActivities = 40;
+constexpr size_t kMostParts = 10;
+
+std::string work_text(const Trace& trace, const GpuWork& work) {
+  const std::string& name = trace[work.name];
+  if (work.kind == WorkKind::kKernel) return "kernel " + name;
+  return work.size > 0 ? fmt::format("{} ({})", name, bytes_text(static_cast<double>(work.size))) : name;
+}
+
+template <typename Item>
+void keep_longest_in_order(std::vector<Item>& items, size_t most) {
+  if (items.size() <= most) return;
+  std::stable_sort(items.begin(), items.end(),
+                   [](const Item& a, const Item& b) { return a.end_ns - a.start_ns > b.end_ns - b.start_ns; });
+  items.resize(most);
+  std::sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.start_ns < b.start_ns; });
+}
+
+// Calls keep their whole length, so that one can see when they began.
+std::vector<GapStory::Activity> activities_of(const IndexedTrace& index, ThreadId id, Interval window) {
+  const Trace& trace = index.trace;
+  const Thread& thread = trace[id];
+  if (thread.birth) window.start = std::clamp(thread.birth->time, window.start, window.end);
+  std::vector<GapStory::Activity> activities;
+  const auto add = [&](const Interval& when, const char* state, const std::string& label) {
+    if (!activities.empty() && activities.back().end_ns >= when.end) return;
+    activities.push_back(
+        {activities.empty() ? when.start : std::max(when.start, activities.back().end_ns), when.end, state, label});
+  };
+  const auto paused = [&](const Pause& pause, const Interval&) { add(pause, "pause", pause_text(trace, pause)); };
+  const auto runs = [&](const Interval& part) {
+    const std::string function = actor_of(trace, index.names, {id}, part).function;
+    add(part, mostly_within(part, thread.scheduling_known) ? "running" : "untraced",
+        function.empty() ? trace[range_around(thread, part)] : function);
+  };
+  const auto outside_calls = [&](const Interval& rest) {
+    partition(
+        thread.off_cpu, rest, [&](const OffCpu&, const Interval& part) { add(part, "off_cpu", ""); }, runs);
+  };
+  const auto outside_cuda = [&](const Interval& rest) {
+    const auto called = [&](const OsCall& call, const Interval&) {
+      add(call, "libc",
+          call.path == StringId::kEmpty ? trace[call.name] : trace[call.name] + " on " + trace[call.path]);
+    };
+    partition(thread.os_calls, rest, called, outside_calls);
+  };
+  partition(index.pauses.of_thread(id), window, paused, [&](const Interval& rest) {
+    partition(
+        thread.cuda_calls, rest, [&](const CudaCall& call, const Interval&) { add(call, "cuda", trace[call.name]); },
+        outside_cuda);
+  });
+  keep_longest_in_order(activities, kMostActivities);
+  return activities;
+}
+
+// How much a thread did in the gap, beyond waiting.
+Ns effort_of(const IndexedTrace& index, const Thread& thread, const Interval& gap) {
+  Ns effort = time_on_cpu(thread, gap) + covered(thread.cuda_calls, gap);
+  for (const OsCall& call : overlapping(thread.os_calls, gap)) {
+    const Syscall kind = index.names[call];
+    const bool stopped_with_gap = waits_for_thread(kind) && std::abs(call.end - gap.end) < kWakeLatency;
+    if (kind == Syscall::kFile || kind == Syscall::kWrite || stopped_with_gap) effort += overlap(call, gap);
+  }
+  return effort;
+}
+
+void add_rows(const IndexedTrace& index, const Interval& gap, const Chain& chain, GapStory& story) {
+  const Ns margin = std::min(gap.length() / 10, 2 * kMs);
+  const auto add = [&](ThreadId id, const char* role) {
+    story.threads.push_back(
+        {actor_of(index.trace, id), role, activities_of(index, id, {gap.start - margin, gap.end + margin})});
+  };
+  const auto hops = chain.hops();
+  for (size_t i = 0; i < hops.size(); ++i)
+    add(hops[i].thread, i == 0 ? "launcher" : i + 1 < hops.size() ? "link" : "culprit");
+  std::vector<std::pair<Ns, ThreadId>> others;
+  for (const ThreadId id : thread_ids(index.trace)) {
+    const Ns effort =
+        index.names[id] == Role::kProgram && !chain.contains(id) ? effort_of(index, index.trace[id], gap) : 0;
+    if (effort * 20 >= gap.length() && effort > 0) others.emplace_back(-effort, id);
+  }
+  std::sort(others.begin(), others.end());
+  // Blame stops at another process, so which of its threads holds the data back is not known.
+  const auto pid_of = [&](ThreadId id) { return index.trace[id].pid; };
+  for (size_t i = 0; i < std::min(others.size(), kMostBystanders); ++i) {
+    const int64_t pid = pid_of(others[i].second);
+    const bool produces = !hops.empty() && pid == pid_of(hops.back().thread) && pid != pid_of(hops.front().thread);
+    add(others[i].second, produces ? "producer" : "bystander");
+  }
+  story.threads_left_out = std::ssize(index.trace.threads) - std::ssize(story.threads);
+}
+
+}  // namespace
+
+GapStory tell_story(const IndexedTrace& index, const Device& device, const Gap& gap, const std::vector<Slice>& slices) {
+  const Trace& trace = index.trace;
+  const GpuWork& next = device.work[gap.next];
+  GapStory story{.work_before = work_text(trace, device.work[gap.previous]), .work_after = work_text(trace, next)};
+  if (const CudaCall* launch = trace.launch_of(next)) {
+    story.launch_call = trace[launch->name];
+    story.launched_ns = launch->start;
+  }
+
+  std::vector<Slice> parts;
+  for (const Slice& slice : slices) {
+    const bool goes_on = !parts.empty() && parts.back().cause == slice.cause &&
+                         parts.back().chain.last().thread == slice.chain.last().thread;
+    const bool crumb = goes_on && std::min(slice.length(), parts.back().length()) * 50 < gap.length();
+    if (!goes_on || (!crumb && parts.back().chain.last().call != slice.chain.last().call)) {
+      parts.push_back(slice);
+      continue;
+    }
+    if (slice.length() > parts.back().length()) parts.back().chain = slice.chain;
+    parts.back().end = slice.end;
+  }
+  for (const Slice& part : parts) {
+    if (part.length() * 100 < gap.length() && parts.size() <= 100) continue;
+    story.parts.push_back({part.start, part.end, std::string(topic_of(part.cause).id), chain_of(index, part)});
+  }
+  keep_longest_in_order(story.parts, kMostParts);
+
+  const Slice& main = *std::max_element(parts.begin(), parts.end(),
+                                        [](const Slice& a, const Slice& b) { return a.length() < b.length(); });
+  Chain chain = Chain().then({next.launcher});
+  for (const Hop& hop : main.chain.hops()) {
+    if (!chain.contains(hop.thread)) chain = chain.then(hop);
+  }
+  add_rows(index, gap, chain, story);
+  return story;
+}
+
+}  // namespace gapscope

@@ -1,0 +1,202 @@
+#include "analyzers/diagnose/ranks/straggler.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+#include "analyzers/report/phrases.h"
+#include "analyzers/report/words/quantities.h"
+#include "collectors/support/statistics.h"
+
+namespace gapscope {
+
+const Topic kStraggler = {
+    "straggler",
+    "Ranks wait for a late one",
+    "A collective cannot finish until its last rank arrives. The others spin in its kernel meanwhile, so their GPUs "
+    "look busy and show no gap. A stall on one rank is paid for by all.",
+    "Given several ranks' traces, collectives are matched by their ends. The rank that spent least time in one came "
+    "last. Its own gaps just before give the cause; with none, it had more work or a slower GPU.",
+    "A slow network makes the collective long on every rank alike, the last one included. Among only some of a job's "
+    "ranks, the last may itself have waited for one that is not there.",
+    "Fix the late rank's own cause. If ranks take turns, make them pause together, such as by collecting garbage on "
+    "the same step. If one GPU is busy for longer, even out the batches, or check its clocks."};
+
+namespace ranks {
+namespace {
+
+// Of the waiting, for one rank to count as the straggler.
+constexpr double kAlwaysShare = 0.75;
+// Of the GPUs' time, to be told at all.
+constexpr double kLeastWaiting = 0.005;
+
+struct Totals {
+  Ns waited = 0;
+  Ns exposed = 0;
+  Ns worst = 0;
+  Ns passed_on = 0;
+  std::map<uint32_t, Ns> by_member;
+  std::map<uint32_t, int64_t> turns;
+};
+
+Totals totals_of(const Lateness& lateness) {
+  Totals totals;
+  for (const Delay& delay : lateness.delays) {
+    totals.waited += delay.waited;
+    totals.exposed += delay.exposed;
+    totals.worst = std::max(totals.worst, delay.typical);
+    totals.passed_on += delay.passed_on ? delay.waited : 0;
+    totals.by_member[delay.culprit] += delay.waited;
+    ++totals.turns[delay.culprit];
+  }
+  return totals;
+}
+
+struct RootCause {
+  const Finding* finding = nullptr;  // null if the late GPUs were busy
+  uint32_t member = 0;               // whose finding it is
+  Ns waited = 0;
+};
+
+// Over the delays of one member, or of all.
+RootCause root_cause_of(const Job& job, const Lateness& lateness, std::optional<uint32_t> member) {
+  std::map<std::string, Ns> by_cause;
+  std::map<std::string, std::map<std::pair<uint32_t, int32_t>, Ns>> by_finding;
+  for (const Delay& delay : lateness.delays) {
+    if (member && delay.culprit != *member) continue;
+    const std::string cause = delay.finding < 0 ? "" : job.members[delay.culprit].report->findings[delay.finding].cause;
+    by_cause[cause] += delay.waited;
+    by_finding[cause][{delay.culprit, delay.finding}] += delay.waited;
+  }
+  const auto [cause, waited] = heaviest(by_cause);
+  const auto [culprit, finding] = heaviest(by_finding[cause]).first;
+  return {finding < 0 ? nullptr : &job.members[culprit].report->findings[finding], culprit, waited};
+}
+
+std::string capitalised(std::string label) {
+  if (label.starts_with("rank ") || label.starts_with("device ")) label[0] = static_cast<char>(std::toupper(label[0]));
+  return label;
+}
+
+std::string turns_sentence(const Job& job, Totals totals) {
+  const auto late = static_cast<int64_t>(totals.by_member.size());
+  std::vector<std::string> parts;
+  while (parts.size() < 3 && !totals.by_member.empty()) {
+    const auto [member, waited] = heaviest(totals.by_member);
+    parts.push_back(fmt::format("{} causes {} of the waiting ({})", job.members[member].label,
+                                percent_text(share_of(waited, totals.waited)),
+                                count_text(totals.turns[member], "time")));
+    totals.by_member.erase(member);
+  }
+  return fmt::format("{} come last in turn: {}.", count_text(late, "rank"), list_text(parts));
+}
+
+std::string cause_sentence(const Job& job, const RootCause& root, Ns waited, bool one_rank) {
+  const std::string share = percent_text(share_of(root.waited, waited));
+  const std::string whose = one_rank ? "its GPU" : "the late rank's GPU";
+  if (root.finding == nullptr) {
+    return fmt::format("For {} of that, {} was busy until it arrived: it has more work, or is slower.", share, whose);
+  }
+  const Finding& finding = *root.finding;
+  return fmt::format("For {} of that, {} sat idle first{}: {} ({}, confidence {}).{}", share, whose,
+                     one_rank ? "" : ", as on " + job.members[root.member].label, finding.title, finding.cause,
+                     finding.confidence, finding.chain.empty() ? "" : " " + chain_text(finding.chain) + ".");
+}
+
+std::string straggler_fix(const Job& job, const RootCause& root, bool one_rank) {
+  const std::string& label = job.members[root.member].label;
+  if (root.finding == nullptr && job.members[root.member].report->world_size > std::ssize(job.members)) {
+    return fmt::format("Analyse all the job's ranks together first: {} may have been busy waiting for another.", label);
+  }
+  if (root.finding == nullptr) {
+    return one_rank ? fmt::format(
+                          "Give {} no more work than the others, and check its GPU for throttling "
+                          "(nvidia-smi -q -d PERFORMANCE).",
+                          label)
+                    : "Even out the work of each step across ranks, such as by batching inputs of like length.";
+  }
+  if (one_rank) return fmt::format("On {}: {}", label, root.finding->fix);
+  if (root.finding->cause == "gc_pause") {
+    return "Make all ranks collect at once, so that the job pays for one pause and not for each: in Python, "
+           "gc.disable(), and gc.collect() on the same step everywhere.";
+  }
+  return "On every rank: " + root.finding->fix;
+}
+
+// `idle` is that of all the job's GPUs.
+std::optional<Observation> find_straggler(const Job& job, const Lateness& lateness, Ns idle) {
+  const Totals totals = totals_of(lateness);
+  Ns span = 0;
+  for (const Member& member : job.members) span += member.attendances.empty() ? 0 : member.device->span_ns;
+  // Waiting is held to the limits of a healthy GPU's idle time.
+  const bool long_wait = totals.worst >= kUnhealthyGap;
+  const double share = share_of(totals.waited, span);
+  if (totals.waited == 0 || (!long_wait && share < kLeastWaiting)) return std::nullopt;
+
+  const auto [worst, caused] = heaviest(totals.by_member);
+  const bool one_rank = share_of(caused, totals.waited) >= kAlwaysShare;
+  const RootCause root = root_cause_of(job, lateness, one_rank ? std::optional(worst) : std::nullopt);
+  const Member& member = job.members[worst];
+  const int64_t waiters = std::count_if(lateness.waited.begin(), lateness.waited.end(), [](Ns ns) { return ns > 0; });
+
+  Observation observation{std::string(kStraggler.id)};
+  observation.title =
+      one_rank ? capitalised(member.label) + " holds up the others" : "Ranks take turns holding up the others";
+  observation.summary = fmt::format("{} {} for {} inside {} of {}, looking busy: {} of the GPUs' time.",
+                                    count_text(waiters, "rank"), waiters == 1 ? "waits" : "wait",
+                                    duration_text(totals.waited / waiters) + (waiters == 1 ? "" : " each"),
+                                    number_text(std::ssize(lateness.delays)),
+                                    count_text(std::ssize(job.meetings), "matched collective"), percent_text(share));
+  // One long wait is no news beside ten times as much idle time.
+  observation.headline = share >= kUnhealthyIdleShare || (long_wait && totals.waited >= idle / 10);
+  observation.cost_ns = totals.waited;
+  observation.evidence.push_back(
+      one_rank ? fmt::format("It is {} {}, which is late for {} of them and causes {} of the waiting.",
+                             totals.by_member.size() == 1 ? "always" : "nearly always", member.label,
+                             number_text(totals.turns.at(worst)), percent_text(share_of(caused, totals.waited)))
+               : turns_sentence(job, totals));
+  observation.evidence.push_back(cause_sentence(job, root, one_rank ? caused : totals.waited, one_rank));
+  if (totals.passed_on * 10 >= totals.waited) {
+    observation.evidence.push_back(
+        fmt::format("{} of the waiting is passed on by ranks that waited in another communicator.",
+                    percent_text(share_of(totals.passed_on, totals.waited))));
+  }
+  if (totals.exposed * 10 < totals.waited * 9) {
+    observation.evidence.push_back(
+        fmt::format("Other kernels ran during {} of the waiting, and that part costs little.",
+                    percent_text(1 - share_of(totals.exposed, totals.waited))));
+  }
+  observation.fix = straggler_fix(job, root, one_rank);
+  if (root.finding != nullptr) observation.culprit = root.finding->culprit;
+  if (totals.exposed > 0 && totals.exposed < span)
+    observation.expected_gain = share_of(totals.exposed, span - totals.exposed);
+  observation.figures = {{"pattern", std::string(one_rank ? "one_rank" : "takes_turns")},
+                         {"late", member.label},
+                         {"late_device", member.id},
+                         {"late_share", share_of(caused, totals.waited)},
+                         {"cause", root.finding != nullptr ? root.finding->cause : "gpu_work"},
+                         {"exposed_ns", totals.exposed},
+                         {"worst_wait_ns", totals.worst},
+                         {"late_collectives", std::ssize(lateness.delays)},
+                         {"matched_collectives", std::ssize(job.meetings)}};
+  if (member.report->rank) observation.figures["rank"] = *member.report->rank;
+  return observation;
+}
+
+}  // namespace
+
+// A straggler comes first among equals: it is why the others look busy.
+void add_straggler(const Job& job, const Lateness& lateness, Report& report) {
+  auto straggler = find_straggler(job, lateness, report.idle_ns());
+  if (!straggler) return;
+  // The finding's own gain would count the late rank's idle time, and not the others' waiting.
+  for (Finding& finding : report.findings) {
+    if (straggler->headline && straggler->figures.at("cause") == Fact(finding.cause)) finding.expected_gain.reset();
+  }
+  report.observations.insert(report.observations.begin(), std::move(*straggler));
+  std::stable_partition(report.observations.begin(), report.observations.end(),
+                        [](const Observation& observation) { return observation.headline; });
+}
+
+}  // namespace ranks
+}  // namespace gapscope

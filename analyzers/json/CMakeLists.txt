@@ -1,2 +1,0 @@
-find_package(nlohmann_json 3.10 REQUIRED)
-gapscope_library(gapscope_json gapscope_report nlohmann_json::nlohmann_json)

@@ -1,1 +1,0 @@
-gapscope_library(gapscope_pipeline gapscope_findings gapscope_observations gapscope_profile gapscope_ranks)

@@ -1,1 +1,0 @@
-gapscope_library(gapscope_probe gapscope_json gapscope_machine)

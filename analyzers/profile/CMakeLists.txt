@@ -1,1 +1,0 @@
-gapscope_library(gapscope_profile gapscope_findings)

@@ -1,1 +1,0 @@
-gapscope_library(gapscope_text gapscope_report)
