@@ -1,43 +1,21 @@
+// A cause is one file in definitions/. The build makes its enumerator from the file's name: file_io.cpp is
+// Cause::kFileIo, and defines definitions::kFileIo.
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string_view>
 
+#include "analyzers/causes/cause_list.h"
+
 namespace gapscope {
 
-// Each has its words in catalogue.cpp. `explain` lists them in this order, and kUnknown stays last.
-enum class Cause : uint8_t {
-  kFileIo,
-  kGcPause,
-  kGilWait,
-  kLockWait,
-  kInputWait,
-  kSleep,
-  kTimerTick,
-  kPreempted,
-  kCpuThrottled,
-  kProcessStopped,
-  kHostCompute,
-  kPageFaults,
-  kCudaAlloc,
-  kModuleLoad,
-  kJitCompile,
-  kDriverCall,
-  kTinyCopies,
-  kPageableCopy,
-  kSyncRoundtrip,
-  kLaunchBound,
-  kLaunchLatency,
-  kHostCallback,
-  kStreamWait,
-  kUnifiedMemory,
-  kGpuContention,
-  kProfilerOverhead,
-  kMissingRecords,
-  kUnknown,
-};
+#define GAPSCOPE_ENUMERATOR(name) name,
+enum class Cause : uint8_t { GAPSCOPE_FOR_EACH_CAUSE(GAPSCOPE_ENUMERATOR) };
+#undef GAPSCOPE_ENUMERATOR
 
 enum class Confidence : uint8_t { kLow, kMedium, kHigh };
 
@@ -48,17 +26,79 @@ struct Topic {
   std::string_view meaning;
   std::string_view recognised;
   std::string_view look_alikes;
-  std::string_view fix;
+  std::string_view fix;  // where no rule in diagnose/advice knows better
 };
 
-std::span<const Topic> cause_topics();
-const Topic& topic_of(Cause cause);
-std::optional<Cause> cause_named(std::string_view id);
+// Where the delay arises. `explain` lists the causes in this order. No change to the program removes one of kTrace.
+enum class Origin : uint8_t { kHost, kDriver, kDevice, kTrace };
+
+// The time lost to a cause makes one finding for each culprit thread, one for each process, or just one.
+enum class ChargedTo : uint8_t { kThread, kProcess, kNobody };
+
+// The passes that may know better than the walk (diagnose/passes).
+enum class Renamer : uint8_t {
+  kStoppedWorld,  // other threads stood still too
+  kAwaitedWork,   // it is how a worker makes the input that the program waits for
+  kTask,          // it is part of something larger, such as a compilation
+  kLog,           // the program's log says what the time was for
+  kLostRecords,   // the trace is incomplete, so the gap may not be real
+  kPattern,       // many gaps together show what one cannot
+};
+
+class Renamers {
+ public:
+  constexpr Renamers(std::initializer_list<Renamer> all = {}) {
+    for (const Renamer one : all) bits_ |= 1U << static_cast<int>(one);
+  }
+  constexpr bool contains(Renamer one) const { return (bits_ >> static_cast<int>(one) & 1) != 0; }
+
+ private:
+  unsigned bits_ = 0;
+};
+
+struct CauseDefinition {
+  Topic topic;
+  Origin origin = Origin::kHost;
+  ChargedTo charged_to = ChargedTo::kThread;
+  Renamers renamed_by = {};
+
+  // The evidence where the trace shows the cause outright. It may name the {launcher}, the {culprit} and its {call}.
+  std::string_view seen;
+  // For a cause that any thread can have: what stands before "on another thread" in a finding's title.
+  std::string_view located_title;
+  // What the report leads with if most of the idle time has this cause.
+  std::string_view headline;
+
+  double normal_share = 0;            // of the span: any healthy program may lose up to this much to it
+  bool comes_in_swarms = false;       // of tiny gaps, among which no rhythm is worth looking for
+  bool counts_however_short = false;  // even microseconds of it are no ordinary part of a launch
+  bool leads_however_short = false;   // and they account for the brief steps around them too
+  bool holds_all_threads = false;
+};
+
+namespace definitions {
+#define GAPSCOPE_DECLARATION(name) extern const CauseDefinition name;
+GAPSCOPE_FOR_EACH_CAUSE(GAPSCOPE_DECLARATION)
+#undef GAPSCOPE_DECLARATION
+}  // namespace definitions
+
+#define GAPSCOPE_ADDRESS(name) &definitions::name,
+inline constexpr const CauseDefinition* kCauseDefinitions[] = {GAPSCOPE_FOR_EACH_CAUSE(GAPSCOPE_ADDRESS)};
+#undef GAPSCOPE_ADDRESS
+constexpr size_t kCauseCount = std::size(kCauseDefinitions);
+
+inline const CauseDefinition& definition_of(Cause cause) { return *kCauseDefinitions[static_cast<size_t>(cause)]; }
+inline const Topic& topic_of(Cause cause) { return definition_of(cause).topic; }
+inline std::string_view id_of(Cause cause) { return topic_of(cause).id; }
+inline bool may_rename(Renamer renamer, Cause cause) { return definition_of(cause).renamed_by.contains(renamer); }
 
 // Present in any healthy program.
-constexpr bool is_routine(Cause cause) {
-  return cause == Cause::kSyncRoundtrip || cause == Cause::kLaunchBound || cause == Cause::kLaunchLatency;
-}
+inline bool is_routine(Cause cause) { return definition_of(cause).normal_share > 0; }
+
+std::span<const Topic> cause_topics();
+
+// Nothing for an id that this version does not know, as a later one's report may have.
+std::optional<Cause> cause_named(std::string_view id);
 
 constexpr std::string_view name_of(Confidence confidence) {
   return confidence == Confidence::kHigh ? "high" : confidence == Confidence::kMedium ? "medium" : "low";

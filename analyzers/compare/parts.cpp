@@ -21,7 +21,7 @@ std::string times_each(const StepCost::Part& base, const StepCost::Part& run, co
 
 std::string detail_of(const PartKey& key, const StepCost::Part& base, const StepCost::Part& run) {
   using Part = StepCost::Part;
-  if (key == PartKey{"idle", "sync_roundtrip"} && std::min(base.count, run.count) >= 0.5) {
+  if (key == PartKey{"idle", id_of(Cause::kSyncRoundtrip)} && std::min(base.count, run.count) >= 0.5) {
     return times_each(base, run, [](const Part& part) { return time_text(part.ns / part.count); }) +
            " of wake-up latency and launch";
   }

@@ -39,10 +39,11 @@ std::string verdict_on_faults(const Report& report, const std::vector<const Find
   if (faults.empty()) return "That is over the 2% that counts as healthy, but it is all small, ordinary costs.";
   const Finding& first = *faults[0];
   const auto most = [&](Ns lost) { return lost * 2 > report.steady_idle_ns(); };
-  if (first.cause == "unknown") return "The trace does not show the main cause; the last lines say what to record.";
-  if (first.cause == "missing_records" && most(first.lost_ns))
-    return "Most of it may not be real: work is missing from the trace.";
-  if (first.cause == "input_wait" && !is_child_wait(first) && most(first.lost_ns))
+  if (first.is(Cause::kUnknown)) return "The trace does not show the main cause; the last lines say what to record.";
+  const auto cause = cause_named(first.cause);
+  if (cause && !definition_of(*cause).headline.empty() && most(first.lost_ns))
+    return std::string(definition_of(*cause).headline);
+  if (first.is(Cause::kInputWait) && !is_child_wait(first) && most(first.lost_ns))
     return "Most of it is real idle time: the GPU had no input to work on.";
   if (first.confidence == "low") return "The evidence is thin, so take the causes below as leads.";
   const bool second_matters = faults.size() > 1 && faults[1]->lost_ns * 4 >= first.lost_ns;

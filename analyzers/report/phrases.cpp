@@ -158,7 +158,7 @@ std::string gain_text(double gain) {
 
 std::string expected_gain_text(const Finding& finding) {
   if (!finding.expected_gain) return "";
-  const bool needs_input = finding.cause == "input_wait" && !is_child_wait(finding);
+  const bool needs_input = finding.is(Cause::kInputWait) && !is_child_wait(finding);
   return gain_text(*finding.expected_gain) + (needs_input ? ", if input can come faster" : "");
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzers/causes/cause.h"
 #include "analyzers/report/profile.h"
 #include "analyzers/report/ranks.h"
 #include "collectors/model/trace.h"
@@ -48,6 +49,8 @@ struct StallSizes {
 struct Alternative {
   std::string cause;
   std::string why_not;
+
+  static Alternative of(Cause cause, std::string why_not) { return {std::string(id_of(cause)), std::move(why_not)}; }
 };
 
 struct Finding {
@@ -66,6 +69,8 @@ struct Finding {
   std::optional<Cadence> cadence;
   StallSizes stalls;
   std::optional<double> expected_gain;  // 0.05 for 5% more throughput, at most
+
+  bool is(Cause other) const { return cause == id_of(other); }
 };
 
 struct ListedGap {

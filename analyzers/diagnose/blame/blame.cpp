@@ -59,11 +59,12 @@ void name_routine_cause(const IndexedTrace& index, const GapSite& site, Slice& s
 
 // Gives the open time within `late`, and the crumbs, to the cause that the delay was mainly about.
 void settle(const IndexedTrace& index, const GapSite& site, const Interval& late, std::vector<Slice>& slices) {
-  std::array<Ns, static_cast<size_t>(Cause::kUnknown) + 1> totals{};
+  std::array<Ns, kCauseCount> totals{};
   for (const Slice& slice : slices) totals[static_cast<size_t>(slice.cause)] += slice.length();
   const auto* const largest = std::max_element(totals.begin(), totals.end());
   const auto main_cause = static_cast<Cause>(largest - totals.begin());
-  const bool dominant = *largest * 4 >= late.length() && (*largest >= kBrief / 2 || main_cause == Cause::kCudaAlloc);
+  const bool dominant =
+      *largest * 4 >= late.length() && (*largest >= kBrief / 2 || definition_of(main_cause).leads_however_short);
 
   Slice filler;
   if (dominant) {
@@ -76,7 +77,7 @@ void settle(const IndexedTrace& index, const GapSite& site, const Interval& late
   }
   const Ns crumb = dominant ? std::max(kBrief, *largest / 50) : kBrief / 2;
   std::erase_if(slices, [&](const Slice& slice) {
-    const bool always_named = slice.cause == Cause::kCudaAlloc || slice.cause == Cause::kPageableCopy;
+    const bool always_named = definition_of(slice.cause).counts_however_short;
     return slice.cause != filler.cause && totals[static_cast<size_t>(slice.cause)] < crumb &&
            (dominant || !always_named);
   });

@@ -3,23 +3,6 @@
 #include "analyzers/diagnose/blame/timeline.h"
 
 namespace gapscope {
-namespace {
-
-// What a compiler's own activity can look like. A collection or a taken CPU keeps its name.
-bool may_be_compiling(Cause cause) {
-  switch (cause) {
-    case Cause::kGcPause:
-    case Cause::kGilWait:
-    case Cause::kPreempted:
-    case Cause::kCpuThrottled:
-    case Cause::kProcessStopped:
-    case Cause::kProfilerOverhead:
-    case Cause::kMissingRecords: return false;
-    default: return true;
-  }
-}
-
-}  // namespace
 
 Compiling::Compiling(const Trace& trace, const Names& names, const RangeIndex& ranges) {
   std::map<int64_t, std::vector<Compilation>> by_process;
@@ -47,7 +30,7 @@ Compiling::Compiling(const Trace& trace, const Names& names, const RangeIndex& r
 
 void Compiling::weigh_ranges(Slice& slice) const {
   // Where ranges are all that the trace has, the walk has weighed them.
-  if (slice.basis == Basis::kRange || !may_be_compiling(slice.cause)) return;
+  if (slice.basis == Basis::kRange || !may_rename(Renamer::kTask, slice.cause)) return;
   Chain waiting;
   for (const Hop& hop : slice.chain.hops()) {
     const auto own = by_thread_.find(hop.thread);
@@ -74,7 +57,7 @@ void Compiling::weigh_cache_use(const Interval& gap, std::vector<Slice>& slices)
     const bool interprets =
         (slice.cause == Cause::kHostCompute || slice.cause == Cause::kPageFaults) && slice.chain.hops().size() == 1;
     const bool awaits_worker = slice.cause == Cause::kInputWait && covered(all_cache_uses_, slice) > 0;
-    if (under_way ? may_be_compiling(slice.cause) : interprets || awaits_worker)
+    if (under_way ? may_rename(Renamer::kTask, slice.cause) : interprets || awaits_worker)
       slice = {slice, Cause::kJitCompile, Basis::kCompilerCache, Confidence::kMedium, Chain().then({first.thread})};
   }
 }

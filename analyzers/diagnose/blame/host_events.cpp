@@ -20,15 +20,11 @@ bool coincides(const Interval& event, const Interval& gap) {
 }
 
 bool holds_all_threads(const HostEvents::Series& series) {
-  return series.cause_is_stated && (series.cause == Cause::kGcPause || series.cause == Cause::kProcessStopped);
+  return series.cause_is_stated && definition_of(*series.cause).holds_all_threads;
 }
 
 // These say how a thread spent the time, but not what for.
-bool is_vague(const Slice& slice) {
-  const Cause cause = slice.cause;
-  return (cause == Cause::kUnknown && slice.basis != Basis::kLateStart) || cause == Cause::kHostCompute ||
-         cause == Cause::kLockWait || cause == Cause::kSleep || cause == Cause::kPageFaults;
-}
+bool is_vague(const Slice& slice) { return may_rename(Renamer::kLog, slice.cause) && slice.basis != Basis::kLateStart; }
 
 // "Flush #12" and "flush 13" are one kind of event.
 std::string letters_of(std::string_view name) {

@@ -42,7 +42,7 @@ Overview overview_of(const DeviceGaps& gaps, const std::vector<Tally>& tallies, 
       largest[bin] = lost[bin];
       overview.cause[bin] = std::ssize(overview.causes);
     }
-    overview.causes.emplace_back(topic_of(cause).id);
+    overview.causes.emplace_back(id_of(cause));
   }
   return overview;
 }

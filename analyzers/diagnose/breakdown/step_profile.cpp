@@ -168,7 +168,7 @@ StepProfile profile_steps(const Trace& trace, const DeviceGaps& gaps, const Step
     }
   }
   for (const auto& [cause, used] : idle) {
-    add({.kind = "idle", .name = std::string(topic_of(cause).id), .count = used.count}, used.times);
+    add({.kind = "idle", .name = std::string(id_of(cause)), .count = used.count}, used.times);
   }
 
   const std::vector<Usage> usage = usage_in(trace, *gaps.device, measured);

@@ -89,7 +89,7 @@ std::optional<Alternative> rule_out(const IndexedTrace& index, ThreadId id, cons
   if (lined_up * 2 <= active) reasons.push_back(fmt::format("it ends with the gap in {} of {}", lined_up, active));
   if (outside >= 0.2) reasons.push_back(fmt::format("{} of it runs with no gap", percent_text(outside)));
   if (reasons.empty()) reasons.emplace_back("the waits lead elsewhere");
-  return Alternative{std::string(topic_of(cause).id),
+  return Alternative{std::string(id_of(cause)),
                      fmt::format("{} on {} ({})", call != StringId::kEmpty ? index.trace[call] : "computing",
                                  thread_text(actor_of(index.trace, id)), list_text(reasons))};
 }
@@ -107,19 +107,19 @@ std::optional<Alternative> rule_out_profiler(const IndexedTrace& index, const st
     }
   }
   if (!recorded || overhead * 10 > lost) return std::nullopt;
-  return Alternative{"profiler_overhead", "the profiler (its recorded overhead lies elsewhere)"};
+  return Alternative::of(Cause::kProfilerOverhead, "the profiler (its recorded overhead lies elsewhere)");
 }
 
 std::optional<Alternative> look_alike_of(const Tally& tally) {
   switch (tally.main_basis()) {
-    case Basis::kAllStopped: return Alternative{"gc_pause", "a collector (no thread runs meanwhile)"};
-    case Basis::kCpuTaken: return Alternative{"cpu_throttled", "a CPU quota (another thread takes the CPU)"};
-    case Basis::kFewSamples: return Alternative{"host_compute", "the program's own code (too few samples)"};
+    case Basis::kAllStopped: return Alternative::of(Cause::kGcPause, "a collector (no thread runs meanwhile)");
+    case Basis::kCpuTaken: return Alternative::of(Cause::kCpuThrottled, "a CPU quota (another thread takes the CPU)");
+    case Basis::kFewSamples: return Alternative::of(Cause::kHostCompute, "the program's own code (too few samples)");
     case Basis::kOnGrid:
       if (!tally.tick) return std::nullopt;
-      return Alternative{"input_wait", "late input (it would not arrive on the tick)"};
+      return Alternative::of(Cause::kInputWait, "late input (it would not arrive on the tick)");
     case Basis::kQueuedInTime:
-    case Basis::kLateStart: return Alternative{"launch_bound", "a late launch (the work was already queued)"};
+    case Basis::kLateStart: return Alternative::of(Cause::kLaunchBound, "a late launch (the work was already queued)");
     default: return std::nullopt;
   }
 }
@@ -194,7 +194,8 @@ std::vector<Alternative> alternatives_to(const IndexedTrace& index, const Tally&
                             (!hops.empty() && index.trace[id].pid != index.trace[hops[0].thread].pid);
       if (outsider || std::any_of(tally.examples.begin(), tally.examples.end(), involves)) continue;
       const auto alternative = alternatives.size() < kMostBystanders ? rule_out(index, id, gaps, device) : std::nullopt;
-      if (alternative && !(has_helpers && alternative->cause == "host_compute")) alternatives.push_back(*alternative);
+      if (alternative && !(has_helpers && alternative->cause == id_of(Cause::kHostCompute)))
+        alternatives.push_back(*alternative);
     }
   }
   if (const auto look_alike = look_alike_of(tally)) alternatives.push_back(*look_alike);

@@ -114,32 +114,6 @@ std::string range_sentence(const Trace& trace, const Tally& tally) {
   return "Most of this time is " + inside_range_text(trace[name]);
 }
 
-std::string routine_sentence(const Trace& trace, const Tally& tally) {
-  const std::string& call = trace[tally.main_call()];
-  if (tally.cause == Cause::kTinyCopies)
-    return fmt::format("The gaps lie between {} calls of 64 kB or less, each of which blocks.", call);
-  if (tally.cause == Cause::kSyncRoundtrip)
-    return fmt::format("The host is waiting in {} as each gap begins, with nothing queued behind.", call);
-  return fmt::format("Each gap ends with a {} that came after the GPU had finished, with nothing slow before it.",
-                     call);
-}
-
-std::string stated_sentence(Cause cause, const std::string& launcher, const std::string& culprit) {
-  const auto records = [&](const std::string& what) { return "During the gaps, the trace records " + what + "."; };
-  switch (cause) {
-    case Cause::kGcPause: return records("a collection that holds " + launcher);
-    case Cause::kGilWait: return records("that " + launcher + " waits for the GIL");
-    case Cause::kProcessStopped: return records("that the process is stopped by a signal");
-    case Cause::kCpuThrottled: return records("that the CPU quota of " + launcher + " is used up");
-    case Cause::kPageFaults: return records("dense page faults on " + culprit + ", which is mostly in the kernel");
-    case Cause::kModuleLoad: return records("that the driver loads code for " + culprit);
-    case Cause::kJitCompile: return records("that the driver compiles for " + culprit);
-    case Cause::kProfilerOverhead: return records("the profiler's own work on " + culprit);
-    case Cause::kMissingRecords: return records("that records were lost");
-    default: return records("a pause that covers " + launcher);
-  }
-}
-
 std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
   const Trace& trace = index.trace;
   const std::string thread = name_of_thread(trace, tally.main_thread());
@@ -151,7 +125,10 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
     case Basis::kRange: return calls_sentence(trace, tally);
     case Basis::kLogged:
     case Basis::kCorrelated: return event_sentence(index, tally);
-    case Basis::kStated: return stated_sentence(tally.cause, first, thread);
+    case Basis::kStated:
+    case Basis::kShortSteps:
+      return fmt::format(fmt::runtime(definition_of(tally.cause).seen), fmt::arg("launcher", first),
+                         fmt::arg("culprit", thread), fmt::arg("call", call));
     case Basis::kSamples:
     case Basis::kFewSamples: return samples_sentence(index, tally, thread);
     case Basis::kOnCpu: return thread + " is on the CPU during the gaps, in no traced call; no samples show where.";
@@ -206,7 +183,6 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
     case Basis::kInsideGraph:
       return "A CUDA graph was due or under way during these gaps. Profilers can lose a graph's kernels, so the GPU "
              "may have been running them.";
-    case Basis::kShortSteps: return routine_sentence(trace, tally);
     case Basis::kNoLaunch:
       return "The work that ends these gaps has no launch in the trace, so the host's side cannot be followed.";
     case Basis::kNoHostData:
@@ -231,14 +207,14 @@ std::string inside_range_text(std::string_view name) {
   return fmt::format("inside the range '{}'.", shortened(name, 80));
 }
 
-std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally, const Finding& finding) {
+std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally) {
   const std::string link = link_sentence(index.trace, tally);
   const bool chain_says_it = !link.empty() && tally.main_basis() == Basis::kInCall && is_all_one_call(tally);
   const std::string basis = chain_says_it ? "" : basis_sentence(index, tally);
   // For a plain holder the wake edge is the proof; for the rest, what was seen is.
   const bool link_leads = tally.main_basis() == Basis::kInCall || tally.main_basis() == Basis::kSamples;
   std::vector<std::string> sentences = {link_leads ? link : basis, link_leads ? basis : link};
-  if (tally.main_basis() == Basis::kStoppedTogether && finding.cause == "gc_pause") {
+  if (tally.main_basis() == Basis::kStoppedTogether && tally.cause == Cause::kGcPause) {
     sentences.push_back(samples_sentence(index, tally, name_of_thread(index.trace, tally.main_thread())));
   }
   if (tally.cause == Cause::kInputWait && tally.main_basis() == Basis::kOtherProcess)

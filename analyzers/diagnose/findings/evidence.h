@@ -5,8 +5,8 @@
 
 namespace gapscope {
 
-// The sentences that say why we believe a finding, the strongest first. `finding` has its culprit and its stalls.
-std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally, const Finding& finding);
+// The sentences that say why we believe a finding, the strongest first.
+std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally);
 
 std::string inside_range_text(std::string_view name);  // the end of a sentence
 

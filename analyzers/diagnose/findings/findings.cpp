@@ -38,7 +38,7 @@ Rhythm rhythm_of(const Trace& trace, const Tally& tally, uint32_t index, const D
   for (const Tally::Share& share : tally.shares) {
     if (share.device == index) losses.push_back(share.lost);
   }
-  if (is_routine(tally.cause) || tally.cause == Cause::kTinyCopies || tally.in_warm_up()) return {sizes_of(losses)};
+  if (definition_of(tally.cause).comes_in_swarms || tally.in_warm_up()) return {sizes_of(losses)};
   const Ns threshold = long_loss_threshold(losses);
   std::vector<Occurrence> occurrences;
   for (const Tally::Share& share : tally.shares) {
@@ -63,18 +63,9 @@ Rhythm rhythm_of(const Trace& trace, const Tally& tally, uint32_t index, const D
 
 std::string title_of(const IndexedTrace& index, const Tally& tally, const Finding& finding) {
   if (awaits_child(index, tally)) return kChildWaitTitle;
-  const bool could_be_anywhere = tally.cause == Cause::kFileIo || tally.cause == Cause::kSleep ||
-                                 tally.cause == Cause::kHostCompute || tally.cause == Cause::kCudaAlloc ||
-                                 tally.cause == Cause::kDriverCall;
-  std::string title(topic_of(tally.cause).title);
-  if (!could_be_anywhere || finding.chain.empty()) return title;
-  if (tally.cause == Cause::kHostCompute) title = "Computing";
+  const std::string title(definition_of(tally.cause).located_title);
+  if (title.empty() || finding.chain.empty()) return std::string(topic_of(tally.cause).title);
   return title + (finding.chain.size() > 1 ? " on another thread" : " on the launching thread");
-}
-
-// No change to the program removes these.
-bool can_be_fixed(Cause cause) {
-  return cause != Cause::kProfilerOverhead && cause != Cause::kMissingRecords && cause != Cause::kUnknown;
 }
 
 // Without its waits a thread must still make its launches, so it saves at most the share of the span that it waited.
@@ -114,12 +105,11 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
   const Rhythm rhythm = rhythm_of(index.trace, tally, device, devices[device], steps[device]);
 
   Finding finding;
-  finding.cause = topic_of(tally.cause).id;
+  finding.cause = id_of(tally.cause);
   finding.lost_ns = tally.lost;
   finding.gap_count = std::ssize(tally.shares);
   finding.confidence = name_of(confidence_of(tally));
-  // Short steps of copy, kernel and copy have a few percent of the device's own latency, with nothing to fix.
-  finding.normal = is_routine(tally.cause) && tally.lost * (tally.cause == Cause::kLaunchLatency ? 10 : 50) < span;
+  finding.normal = tally.lost < definition_of(tally.cause).normal_share * span;
   finding.culprit = culprit_of(index, tally);
   finding.chain = chain_of(index, typical_example(tally));
   if (finding.culprit && finding.chain.empty()) finding.chain.emplace_back();
@@ -127,7 +117,7 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
   finding.title = title_of(index, tally, finding);
   finding.stalls = rhythm.sizes;
   finding.cadence = rhythm.cadence;
-  finding.evidence = evidence_for(index, tally, finding);
+  finding.evidence = evidence_for(index, tally);
   // Weighing bystanders scans whole threads, which crumbs are not worth.
   if (tally.lost * 1000 >= span || finding.stalls.worst_ns >= kUnhealthyGap) {
     for (auto& sentence : base_rate_evidence(index, tally, devices[device]))
@@ -141,7 +131,7 @@ Finding describe(const IndexedTrace& index, const Tally& tally, const std::vecto
     finding.warm_up = true;
     finding.title += ", in warm-up";
     finding.fix = "This happens once, so it matters only to short runs. " + finding.fix;
-  } else if (can_be_fixed(tally.cause) && !finding.normal && tally.lost < span) {
+  } else if (definition_of(tally.cause).origin != Origin::kTrace && !finding.normal && tally.lost < span) {
     const double saved = share_saved(index, tally, devices[device], span);
     finding.expected_gain = saved / (1 - saved);
   }

@@ -13,17 +13,6 @@ namespace {
 constexpr size_t kExamples = 128;
 constexpr size_t kGapsPerTask = 1 << 14;
 
-bool belongs_to_process(Cause cause) {
-  return cause == Cause::kGcPause || cause == Cause::kProcessStopped || cause == Cause::kCpuThrottled ||
-         cause == Cause::kInputWait || cause == Cause::kTinyCopies || cause == Cause::kModuleLoad ||
-         cause == Cause::kJitCompile || cause == Cause::kUnknown;
-}
-
-bool belongs_to_nobody(Cause cause) {
-  return is_routine(cause) || cause == Cause::kGpuContention || cause == Cause::kProfilerOverhead ||
-         cause == Cause::kMissingRecords || cause == Cause::kStreamWait || cause == Cause::kHostCallback;
-}
-
 void keep_longest(std::vector<Tally::Example>& examples) {
   std::stable_sort(examples.begin(), examples.end(),
                    [](const auto& a, const auto& b) { return a.length() > b.length(); });
@@ -51,9 +40,10 @@ TallyKey key_of(const Trace& trace, const Slice& slice, bool warm_up) {
       slice.cause == Cause::kUnknown || (slice.cause == Cause::kInputWait && slice.basis == Basis::kChild);
   TallyKey key{slice.cause, TallyKey::kNobody, own_kind ? slice.basis : Basis{}, warm_up};
   const auto hops = slice.chain.hops();
-  if (!hops.empty() && !belongs_to_nobody(slice.cause)) {
+  const ChargedTo charged_to = definition_of(slice.cause).charged_to;
+  if (!hops.empty() && charged_to != ChargedTo::kNobody) {
     key.owner =
-        belongs_to_process(slice.cause) ? trace[hops.front().thread].pid : static_cast<int64_t>(hops.back().thread);
+        charged_to == ChargedTo::kProcess ? trace[hops.front().thread].pid : static_cast<int64_t>(hops.back().thread);
   }
   return key;
 }

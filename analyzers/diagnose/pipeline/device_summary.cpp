@@ -14,7 +14,7 @@ void describe_startup(const IndexedTrace& index, const Device& device, DeviceSum
     if (!is_routine(slice.cause) && slice.confidence != Confidence::kLow) totals[slice.cause] += slice.length();
   }
   const auto [cause, time] = heaviest(totals);
-  if (time * 2 > summary.startup_ns) summary.startup_cause = topic_of(cause).id;
+  if (time * 2 > summary.startup_ns) summary.startup_cause = id_of(cause);
 }
 
 // 0 if the part asked for ends before that work.

@@ -43,9 +43,8 @@ GapList::GapList(const IndexedTrace& index, const std::vector<DeviceGaps>& devic
     for (const Slice& slice : slices_of(places_[i], &by_finding)) by_cause[slice.cause] += slice.length();
     const Cause cause = heaviest(by_cause).first;
     std::erase_if(by_finding, [&](const auto& entry) { return tallies[entry.first].cause != cause; });
-    listed_[i] = {static_cast<int64_t>(i) + 1, places_[i].device->id,           places_[i].gap->start,
-                  places_[i].gap->end,         std::string(topic_of(cause).id), heaviest(by_finding).first,
-                  places_[i].warm_up};
+    listed_[i] = {static_cast<int64_t>(i) + 1, places_[i].device->id,      places_[i].gap->start, places_[i].gap->end,
+                  std::string(id_of(cause)),   heaviest(by_finding).first, places_[i].warm_up};
   });
 }
 

@@ -128,7 +128,7 @@ GapStory tell_story(const IndexedTrace& index, const Device& device, const Gap& 
   }
   for (const Slice& part : parts) {
     if (part.length() * 100 < gap.length() && parts.size() <= 100) continue;
-    story.parts.push_back({part.start, part.end, std::string(topic_of(part.cause).id), chain_of(index, part)});
+    story.parts.push_back({part.start, part.end, std::string(id_of(part.cause)), chain_of(index, part)});
   }
   keep_longest_in_order(story.parts, kMostParts);
 

@@ -116,7 +116,7 @@ std::string straggler_fix(const Job& job, const RootCause& root, bool one_rank) 
                     : "Even out the work of each step across ranks, such as by batching inputs of like length.";
   }
   if (one_rank) return fmt::format("On {}: {}", label, root.finding->fix);
-  if (root.finding->cause == "gc_pause") {
+  if (root.finding->is(Cause::kGcPause)) {
     return "Make all ranks collect at once, so that the job pays for one pause and not for each: in Python, "
            "gc.disable(), and gc.collect() on the same step everywhere.";
   }

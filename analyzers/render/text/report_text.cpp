@@ -131,7 +131,7 @@ class ReportPrinter {
   void finding_in_full(const Finding& finding, int64_t index) {
     line(rhythm_text(finding));
     if (!finding.chain.empty()) line(chain_text(finding.chain), kIndent, Ink::kAccent);
-    std::string why = finding.cause == "unknown" ? "Lead:" : "Why:";
+    std::string why = finding.is(Cause::kUnknown) ? "Lead:" : "Why:";
     for (size_t i = 0; i < finding.evidence.size() && (everything_ || i < kReasonsShown); ++i)
       why += " " + finding.evidence[i];
     line(why);

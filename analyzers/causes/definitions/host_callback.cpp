@@ -1,0 +1,19 @@
+#include "analyzers/causes/cause.h"
+
+namespace gapscope {
+
+constexpr CauseDefinition definitions::kHostCallback{
+    .topic = {.id = "host_callback",
+              .title = "Host callback in the stream",
+              .meaning = "Queued work waited for a host function ahead of it in the stream.",
+              .recognised = "The work was queued in time, after a cudaLaunchHostFunc or cudaStreamAddCallback. The "
+                            "culprit is the thread that finishes as the work starts.",
+              .look_alikes =
+                  "A callback leaves no GPU record, so a delay without such a call is stream_wait or gpu_contention.",
+              .fix = "Let the callback only signal a worker thread, or put it in a stream of its own behind an event."},
+    .origin = Origin::kDevice,
+    .charged_to = ChargedTo::kNobody,
+    .renamed_by = {Renamer::kTask},
+};
+
+}  // namespace gapscope

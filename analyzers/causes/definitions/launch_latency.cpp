@@ -1,0 +1,23 @@
+#include "analyzers/causes/cause.h"
+
+namespace gapscope {
+
+constexpr CauseDefinition definitions::kLaunchLatency{
+    .topic = {.id = "launch_latency",
+              .title = "Launch latency on the device",
+              .meaning = "The work was queued in time. The GPU needs a few microseconds between one piece and the "
+                         "next, and more between a copy and a kernel. A full queue idles about 1% like this.",
+              .recognised = "The launch returned before the gap began, and the gap is short.",
+              .look_alikes = "Long delays of queued work are host_callback, stream_wait or gpu_contention. On Windows "
+                             "the driver batches launches, which lengthens these gaps.",
+              .fix = "Nothing, unless the kernels last only microseconds: then fuse them, use a CUDA graph, or overlap "
+                     "them in several streams."},
+    .origin = Origin::kDevice,
+    .charged_to = ChargedTo::kNobody,
+    .renamed_by = {Renamer::kTask},
+    // Short steps of copy, kernel and copy have several percent of it, with nothing to fix.
+    .normal_share = 0.1,
+    .comes_in_swarms = true,
+};
+
+}  // namespace gapscope

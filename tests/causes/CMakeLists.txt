@@ -1,0 +1,1 @@
+gapscope_test(causes_tests gapscope_causes)
