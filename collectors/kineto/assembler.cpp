@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "collectors/model/origin.h"
 #include "collectors/model/symbols.h"
 #include "collectors/support/statistics.h"
@@ -23,6 +25,18 @@ std::string without_address(std::string_view frame) {
   return address == std::string_view::npos ? std::string(frame) : std::string(frame.substr(0, address)) + ">";
 }
 
+// "train.py(12): step", or a built-in function, which has no file. The line is the one on which the function begins.
+Frame python_frame(std::string_view name, StringPool& strings) {
+  const size_t close = name.rfind("): ");
+  const size_t open = name.rfind('(', close);
+  if (close == name.npos || open == name.npos) return {.symbol = strings.intern(name), .language = Language::kPython};
+  Frame frame{.symbol = strings.intern(name.substr(close + 3)),
+              .file = strings.intern(name.substr(0, open)),
+              .language = Language::kPython};
+  std::from_chars(&name[open + 1], &name[close], frame.line);
+  return frame;
+}
+
 // Old traces list annotations, such as "ProfilerStep#5", among the operators.
 RangeKind kind_of_operator(std::string_view name) {
   const bool annotation = name.find('#') != std::string_view::npos && name.find("::") == std::string_view::npos;
@@ -30,6 +44,7 @@ RangeKind kind_of_operator(std::string_view name) {
 }
 
 void describe_machine(const Header& header, Trace& trace) {
+  trace.platform = header.rocm ? Platform::kRocm : Platform::kCuda;
   trace.source = header.rocm ? "PyTorch profiler (ROCm)" : "PyTorch profiler";
   if (header.cuda_version > 0) {
     trace.machine["cuda_version"] = fmt::format("{}.{}", *header.cuda_version / 1000, *header.cuda_version % 1000 / 10);
@@ -64,23 +79,31 @@ void say_what_is_absent(const Header& header, Trace& trace) {
   const auto any_thread = [&](auto has) { return std::any_of(trace.threads.begin(), trace.threads.end(), has); };
   const auto has_frames = [](const Thread& thread) {
     return std::any_of(thread.ranges.begin(), thread.ranges.end(),
-                       [](const Range& range) { return range.kind == RangeKind::kPythonFrame; });
+                       [](const Range& range) { return range.kind == RangeKind::kPythonCall; });
   };
   const std::string fuller =
       "torch.profiler.profile(activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA], with_stack=True)";
-  if (!any_thread(has_frames)) trace.how_to_record[Evidence::kPythonFrames] = fuller;
+  if (!any_thread(has_frames)) trace.capabilities.lack(Evidence::kPythonFrames, fuller);
   if (!any_thread([](const Thread& t) { return !t.cuda_calls.empty(); })) {
-    trace.how_to_record[Evidence::kCudaCalls] = fuller;
+    trace.capabilities.lack(Evidence::kCudaCalls, fuller);
   }
   if (has_only_launches(trace)) {
-    trace.how_to_record[Evidence::kCudaCalls] = fuller;
+    trace.capabilities.lack(Evidence::kCudaCalls, fuller);
     trace.warnings.emplace_back(
         "This trace uses several streams but has no call that waits for one, so it seems to have been filtered or "
         "sampled. Gaps where work was taken out are not real.");
   }
-  if (header.rocm) return;  // our recorder is for CUDA
+  if (header.rocm) {
+    // Neither nsys nor our recorder runs there.
+    for (const Evidence kind : {Evidence::kWakers, Evidence::kCollections}) trace.capabilities.lack(kind, "");
+    trace.capabilities.lack(Evidence::kGpuWork, fuller);
+    trace.capabilities.lack(Evidence::kOwnLog, kWithOwnLog);
+    return;
+  }
+  lack_what_profilers_miss(trace.capabilities);
+  trace.capabilities.lack(Evidence::kGpuWork, fuller);
   for (const Evidence kind : {Evidence::kOsCalls, Evidence::kScheduling}) {
-    trace.how_to_record[kind] = "gapscope record -- python YOUR_PROGRAM";
+    trace.capabilities.lack(kind, "gapscope record -- python YOUR_PROGRAM");
   }
 }
 
@@ -149,12 +172,19 @@ void Assembler::add_name(const Event& event, std::string_view name) {
   if (before.empty() || before.starts_with("python") || before == "pt_main_thread") known = builder_.intern(name);
 }
 
+void Assembler::add_python_call(const Event& event, StringId name) {
+  Trace& trace = builder_.trace();
+  const auto [frame, added] = python_frames_.try_emplace(name);
+  if (added) frame->second = trace.stacks.push(trace.stacks.intern(python_frame(trace[name], trace.strings)), {});
+  thread_of(event).ranges.push_back(Range{event, name, RangeKind::kPythonCall, frame->second});
+}
+
 void Assembler::add(const Batch& batch) {
   names_.assign(batch.names.size(), {Category::kIgnored, StringId::kEmpty});
   untimed_ += batch.untimed;
   for (const Event& event : batch.events) {
     const auto add_range = [&](RangeKind kind) {
-      thread_of(event).ranges.push_back({event, name_of(event, batch), kind});
+      thread_of(event).ranges.push_back(Range{event, name_of(event, batch), kind});
     };
     const std::string& name = batch.names[event.name];
     recognised_ = recognised_ || event.category != Category::kThreadName;
@@ -167,7 +197,7 @@ void Assembler::add(const Batch& batch) {
         break;
       case Category::kOperator: add_range(kind_of_operator(name)); break;
       case Category::kAnnotation: add_range(RangeKind::kAnnotation); break;
-      case Category::kPythonFrame: add_range(RangeKind::kPythonFrame); break;
+      case Category::kPythonFrame: add_python_call(event, name_of(event, batch)); break;
       case Category::kOverhead:
         if (const auto kind = kind_of_overhead(name)) overheads_.push_back({event, *kind, name_of(event, batch)});
         break;

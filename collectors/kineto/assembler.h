@@ -28,11 +28,13 @@ class Assembler {
   Thread& thread_of(const Event& event);
   void add_work(const Event& event, const Batch& batch);
   void add_name(const Event& event, std::string_view name);
+  void add_python_call(const Event& event, StringId name);
 
   TraceBuilder builder_;
   CopyDescriber describe_copy_{builder_.trace().strings};
   std::vector<std::pair<Category, StringId>> names_;  // of the current batch, by its own ids
   std::unordered_map<std::string, StringId> kernel_names_;
+  std::unordered_map<StringId, StackId> python_frames_;
   Recent<ThreadId> thread_;
   Recent<StreamId> stream_;
   std::map<std::pair<int64_t, int64_t>, StringId> thread_names_;

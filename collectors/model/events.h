@@ -43,8 +43,18 @@ struct CudaCall : Interval {
 struct OsCall : Interval {
   StringId name{};
   StackId stack{};
-  StringId path{};                   // as /proc/PID/fd spells it: "/data/out.bin", "pipe:[12]", "socket:[34]"
-  ThreadId waker = ThreadId::kNone;  // who ended the wait, where the source knows
+  StringId path{};  // as /proc/PID/fd spells it: "/data/out.bin", "pipe:[12]", "socket:[34]"
+};
+
+// What the source knows of one wait: who ended it, or holds what it is for. The thread may be of any process.
+struct WaitEdge : Interval {
+  enum class Kind : uint8_t {
+    kWoken,
+    kStarted,  // the wait is the time before this thread existed
+  };
+  Kind kind = Kind::kWoken;
+  ThreadId by = ThreadId::kNone;  // nobody, if the wait timed out
+  uint64_t object = 0;            // the same for all waits on one lock, pipe or the like; 0 if not known
 };
 
 enum class OffCpuReason : uint8_t { kUnknown, kBlocked, kPreempted };
@@ -61,17 +71,26 @@ struct Sample {
   StackId stack{};
 };
 
+// Where a thread was seen to stand, on the CPU or off it. A call has the stack that was seen during it, which spares
+// millions of CUDA calls a field that few of them would use.
+struct Sighting : Interval {
+  StackId stack{};
+};
+
 enum class RangeKind : uint8_t {
-  kAnnotation,   // NVTX or record_function: the program's own words
-  kOperator,     // a framework's operator, such as aten::item
-  kPythonFrame,  // "file.py(12): function" or "<built-in method ...>"
+  kAnnotation,  // NVTX or record_function: the program's own words
+  kOperator,    // a framework's operator, such as aten::item
+  kPythonCall,
 };
 
 // Unlike the other events, ranges nest.
 struct Range : Interval {
   StringId name{};
-  RangeKind kind = RangeKind::kAnnotation;
+  RangeKind kind : 2 = RangeKind::kAnnotation;
+  // Of a Python call. Collectors give its own frame; TraceBuilder::finish puts that on top of its callers'.
+  StackId stack : 30 = StackId::kNone;
 };
+static_assert(sizeof(Range) == 24);
 
 enum class PauseKind : uint8_t {
   kCollection,

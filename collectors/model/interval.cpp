@@ -3,7 +3,8 @@
 namespace gapscope {
 
 std::vector<Interval> merged(std::vector<Interval> intervals) {
-  std::sort(intervals.begin(), intervals.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
+  sort_nearly_sorted(intervals.begin(), intervals.end(),
+                     [](const auto& a, const auto& b) { return a.start < b.start; });
   size_t kept = 0;
   for (const Interval next : intervals) {
     if (next.empty()) continue;

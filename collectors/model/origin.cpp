@@ -3,21 +3,6 @@
 #include "collectors/support/statistics.h"
 
 namespace gapscope {
-namespace {
-
-template <typename Visit>
-void for_each_event_list(Trace& trace, Visit visit) {
-  for (Device& device : trace.devices) visit(device.work);
-  for (Process& process : trace.processes) visit(process.pauses);
-  for (Thread& thread : trace.threads) {
-    visit(thread.cuda_calls);
-    visit(thread.ranges);
-    visit(thread.pauses);
-  }
-  visit(trace.memberships);
-}
-
-}  // namespace
 
 void move_origin_to_start(Trace& trace) {
   constexpr Ns kYear = kSecond * 3600 * 24 * 365;

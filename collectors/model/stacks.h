@@ -1,6 +1,9 @@
+// The one kind of stack. A frame may be of any language, and a stack is its innermost frame on top of its callers'
+// stack, so the thousands that a deep Python program has share nearly all their memory.
 #pragma once
 
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -9,32 +12,78 @@
 
 namespace gapscope {
 
+enum class FrameId : uint32_t { kNone = 0 };
 enum class StackId : uint32_t { kNone = 0 };
 
+enum class Language : uint8_t { kNative, kPython, kJava, kDotNet };
+
 struct Frame {
-  StringId symbol{};    // demangled; empty if unresolved
-  StringId module{};    // the binary's path or name
-  StringId location{};  // "file:line", where known
+  StringId symbol{};  // the function, demangled; empty if unresolved
+  StringId module{};  // the binary's path or name
+  StringId file{};    // of the source, where known
+  uint32_t line = 0;
+  Language language = Language::kNative;
 
   bool operator==(const Frame&) const = default;
 };
 
-// Every distinct call stack of a trace, innermost frame first. Not safe for concurrent interning.
+// Every distinct frame and stack of a trace. A stack's callers have a lower id. Not safe for concurrent interning.
 class StackPool {
  public:
-  StackId intern(std::span<const Frame> frames);
+  // The frames of one stack, innermost first.
+  class Frames {
+   public:
+    using value_type = Frame;
+    using difference_type = std::ptrdiff_t;
 
-  std::span<const Frame> operator[](StackId id) const {
-    const auto index = static_cast<size_t>(id);
-    return {frames_.data() + offsets_[index], frames_.data() + offsets_[index + 1]};
-  }
+    Frames() = default;
+    Frames(const StackPool& pool, StackId id) : pool_(&pool), id_(id) {}
 
-  size_t size() const { return offsets_.size() - 1; }
+    bool empty() const { return id_ == StackId::kNone; }
+    size_t size() const { return pool_->node(id_).depth; }
+    const Frame& front() const { return (*pool_)[pool_->innermost(id_)]; }
+
+    // It is its own iterator.
+    Frames begin() const { return *this; }
+    std::default_sentinel_t end() const { return {}; }
+    const Frame& operator*() const { return front(); }
+    Frames& operator++() { return *this = {*pool_, pool_->callers(id_)}; }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return empty(); }
+
+   private:
+    const StackPool* pool_ = nullptr;
+    StackId id_{};
+  };
+
+  FrameId intern(const Frame& frame);
+  StackId push(FrameId frame, StackId callers);
+  StackId intern(std::span<const Frame> innermost_first, StackId callers = StackId::kNone);
+
+  const Frame& operator[](FrameId id) const { return frames_[static_cast<size_t>(id)]; }
+  Frames operator[](StackId id) const { return {*this, id}; }
+  FrameId innermost(StackId id) const { return node(id).frame; }
+  StackId callers(StackId id) const { return node(id).callers; }
+
+  size_t frame_count() const { return frames_.size(); }
+  size_t size() const { return nodes_.size(); }
 
  private:
-  std::vector<Frame> frames_;
-  std::vector<size_t> offsets_{0, 0};
-  std::unordered_multimap<size_t, StackId> by_hash_;
+  struct Node {
+    FrameId frame{};
+    StackId callers{};
+    uint32_t depth = 0;
+  };
+  struct FrameHash {
+    size_t operator()(const Frame& frame) const;
+  };
+
+  const Node& node(StackId id) const { return nodes_[static_cast<size_t>(id)]; }
+
+  std::vector<Frame> frames_{1};
+  std::vector<Node> nodes_{1};
+  std::unordered_map<Frame, FrameId, FrameHash> frame_ids_;
+  std::unordered_map<uint64_t, StackId> stack_ids_;  // by frame and callers
 };
 
 }  // namespace gapscope

@@ -5,31 +5,27 @@
 #include <map>
 #include <optional>
 #include <string>
-
 #include <vector>
 
+#include "collectors/model/capabilities.h"
 #include "collectors/model/events.h"
 #include "collectors/model/facts.h"
 
 namespace gapscope {
-
-struct Birth {
-  Ns time = 0;
-  ThreadId creator = ThreadId::kNone;
-};
 
 // Events are sorted by start. Within one array they do not overlap, but for `ranges` and `pauses`.
 struct Thread {
   int64_t pid = 0;
   int64_t tid = 0;
   StringId name{};
-  std::optional<Birth> birth;  // where the source saw it
 
   std::vector<CudaCall> cuda_calls;        // outermost calls only
   std::vector<CudaCall> inner_cuda_calls;  // slow driver calls made by a runtime call
   std::vector<OsCall> os_calls;
   std::vector<OffCpu> off_cpu;
   std::vector<Sample> samples;
+  std::vector<Sighting> sightings;
+  std::vector<WaitEdge> edges;
   std::vector<Range> ranges;  // a parent precedes its children
   std::vector<Pause> pauses;
   std::vector<Interval> gil_holds;
@@ -37,6 +33,11 @@ struct Thread {
   // When the absence of an event means something. Empty where the source did not watch this thread.
   Interval os_calls_known;
   Interval scheduling_known;
+
+  // Until this edge ends, the thread did not exist.
+  const WaitEdge* birth() const {
+    return !edges.empty() && edges.front().kind == WaitEdge::Kind::kStarted ? &edges.front() : nullptr;
+  }
 };
 
 struct Process {
@@ -72,8 +73,8 @@ struct Counter {
   std::vector<Reading> readings;
 };
 
-// A kind of evidence that a source may or may not have recorded.
-enum class Evidence : uint8_t { kCudaCalls, kOsCalls, kScheduling, kSamples, kFilePaths, kPythonFrames };
+// HIP has the same calls as CUDA under other names, so only advice tells the two apart.
+enum class Platform : uint8_t { kCuda, kRocm };
 
 struct Trace {
   std::string source;       // for the reader: "Nsight Systems 2025.3"
@@ -99,15 +100,17 @@ struct Trace {
 
   Facts machine;
   std::vector<std::string> warnings;  // sentences about lost or doubtful data
-  // For each kind of evidence that is absent, the command that records it.
-  std::map<Evidence, std::string> how_to_record;
-  // The source itself says who ended each wait, when collectors ran, and why it has no GPU work if it has none.
-  bool states_reasons = false;
+  Platform platform = Platform::kCuda;
+  Capabilities capabilities;
 
   const Thread& operator[](ThreadId id) const { return threads[static_cast<size_t>(id)]; }
   const Stream& operator[](StreamId id) const { return streams[static_cast<size_t>(id)]; }
   const std::string& operator[](StringId id) const { return strings[id]; }
-  std::span<const Frame> operator[](StackId id) const { return stacks[id]; }
+  const Frame& operator[](FrameId id) const { return stacks[id]; }
+  StackPool::Frames operator[](StackId id) const { return stacks[id]; }
+
+  // Whether it was still in progress when the recording ended. It then reaches just past `end`.
+  bool is_unended(const Interval& event) const { return end && event.end > *end; }
 
   bool fact_mentions(const std::string& key, std::string_view word) const {
     const auto* text = find_fact<std::string>(machine, key);
@@ -118,5 +121,21 @@ struct Trace {
     return work.launcher == ThreadId::kNone ? nullptr : &(*this)[work.launcher].cuda_calls[work.launch];
   }
 };
+
+// For what moves or closes events of every kind. Samples are moments, and are left out.
+void for_each_event_list(Trace& trace, const auto& visit) {
+  for (Device& device : trace.devices) visit(device.work);
+  for (Process& process : trace.processes) visit(process.pauses);
+  for (Thread& thread : trace.threads) {
+    visit(thread.cuda_calls);
+    visit(thread.os_calls);
+    visit(thread.off_cpu);
+    visit(thread.sightings);
+    visit(thread.edges);
+    visit(thread.ranges);
+    visit(thread.pauses);
+  }
+  visit(trace.memberships);
+}
 
 }  // namespace gapscope

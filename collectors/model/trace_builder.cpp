@@ -70,7 +70,33 @@ size_t tidy_other_events(Thread& thread) {
   sort_nearly_sorted(thread.samples.begin(), thread.samples.end(),
                      [](const Sample& a, const Sample& b) { return a.time < b.time; });
   return make_flat(thread.os_calls) + make_flat(thread.off_cpu) + make_flat(thread.gil_holds) +
-         put_in_order(thread.ranges) + put_in_order(thread.pauses);
+         make_flat(thread.sightings) + make_flat(thread.edges) + put_in_order(thread.ranges) +
+         put_in_order(thread.pauses);
+}
+
+void nest_python_calls(Thread& thread, StackPool& stacks) {
+  std::vector<const Range*> callers;
+  for (Range& range : thread.ranges) {
+    if (range.kind != RangeKind::kPythonCall) continue;
+    while (!callers.empty() && callers.back()->end <= range.start) callers.pop_back();
+    if (!callers.empty()) range.stack = stacks.push(stacks.innermost(range.stack), callers.back()->stack);
+    callers.push_back(&range);
+  }
+}
+
+// The recording ended no earlier than anything that it holds.
+void close_unended_events(Trace& trace) {
+  Ns last = trace.end.value_or(-kForever);
+  for_each_event_list(trace, [&](const auto& events) {
+    for (const Interval& event : events) {
+      if (const Ns seen = event.end == kForever ? event.start : event.end; kAllTime.contains(seen))
+        last = std::max(last, seen);
+    }
+  });
+  trace.end = last;
+  for_each_event_list(trace, [&](auto& events) {
+    for (Interval& event : events) event.end = event.end == kForever ? last + 1 : event.end;
+  });
 }
 
 template <typename Item>
@@ -105,6 +131,7 @@ StreamId TraceBuilder::stream_id(int64_t pid, int64_t device, int64_t stream) {
 }
 
 Trace TraceBuilder::finish(unsigned jobs) && {
+  if (any_unended_) close_unended_events(trace_);
   std::atomic<size_t> malformed = 0;
   const size_t devices = trace_.devices.size();
   std::vector<std::vector<Launch>> nested_launches(trace_.threads.size());
@@ -116,6 +143,7 @@ Trace TraceBuilder::finish(unsigned jobs) && {
       malformed += tidy_cuda_calls(thread(id), id, nested_launches[i - devices]) + tidy_other_events(thread(id));
     }
   });
+  for (Thread& thread : trace_.threads) nest_python_calls(thread, trace_.stacks);
   for (Process& process : trace_.processes) malformed += put_in_order(process.pauses);
   for (Counter& counter : trace_.counters) malformed += make_flat(counter.readings);
   std::erase_if(trace_.devices, [](const Device& device) { return device.work.empty() && device.summaries.empty(); });

@@ -25,11 +25,18 @@ class TraceBuilder {
   // `pid` is the process that owns the stream: launches are looked for there.
   StreamId stream_id(int64_t pid, int64_t device, int64_t stream);
 
+  // The end to give an event that was still in progress when the recording ended.
+  Ns unended() {
+    any_unended_ = true;
+    return kForever;
+  }
+
   // Sorts, removes nested and malformed events, and links GPU work to its launches.
   Trace finish(unsigned jobs = 1) &&;
 
  private:
   Trace trace_;
+  bool any_unended_ = false;
   std::map<std::pair<int64_t, int64_t>, ThreadId> threads_;
   std::map<std::tuple<int64_t, int64_t, int64_t>, StreamId> streams_;
 };

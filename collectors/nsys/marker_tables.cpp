@@ -28,7 +28,7 @@ void read_nvtx(Database& database, Ids& ids, TraceBuilder& builder) {
     } else if (row[6] != 0 && name == holding) {
       row.append_to(thread.gil_holds, {row[0], row[1]});
     } else {
-      row.append_to(thread.ranges, {{row[0], row[1]}, name});
+      row.append_to(thread.ranges, Range{{row[0], row[1]}, name});
     }
   });
 }

@@ -35,16 +35,21 @@ void note_absent_evidence(const Database& database, Trace& trace) {
   const bool windows = trace.fact_mentions("os", "Windows");
   const std::string full = std::string("nsys profile --trace=cuda,nvtx") + (windows ? "" : ",osrt") +
                            " --sample=process-tree --cpuctxsw=process-tree YOUR_PROGRAM";
-  auto& how = trace.how_to_record;
-  if (!any_thread([](const Thread& t) { return !t.cuda_calls.empty(); })) how[Evidence::kCudaCalls] = full;
-  if (!windows && !any_thread([](const Thread& t) { return !t.os_calls.empty(); })) how[Evidence::kOsCalls] = full;
-  if (!any_thread([](const Thread& t) { return !t.off_cpu.empty(); })) how[Evidence::kScheduling] = full;
+  Capabilities& capabilities = trace.capabilities;
+  lack_what_profilers_miss(capabilities);
+  if (windows) capabilities.lack(Evidence::kOwnLog, kWithOwnLog);
+  if (!any_thread([](const Thread& t) { return !t.cuda_calls.empty(); })) {
+    for (const Evidence kind : {Evidence::kCudaCalls, Evidence::kGpuWork}) capabilities.lack(kind, full);
+  }
+  if (!windows && !any_thread([](const Thread& t) { return !t.os_calls.empty(); }))
+    capabilities.lack(Evidence::kOsCalls, full);
+  if (!any_thread([](const Thread& t) { return !t.off_cpu.empty(); })) capabilities.lack(Evidence::kScheduling, full);
   if (!any_thread([](const Thread& t) { return !t.samples.empty(); })) {
-    how[Evidence::kSamples] = full;
+    capabilities.lack(Evidence::kSamples, full);
     trace.sample_period = 0;  // asked for, but denied
   }
   if (!windows && !database.has("OSRT_FILE_ACCESS_EVENTS")) {
-    how[Evidence::kFilePaths] = "nsys profile --trace=cuda,nvtx,osrt --osrt-file-access=true YOUR_PROGRAM";
+    capabilities.lack(Evidence::kFilePaths, "nsys profile --trace=cuda,nvtx,osrt --osrt-file-access=true YOUR_PROGRAM");
   }
 }
 

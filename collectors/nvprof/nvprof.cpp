@@ -72,11 +72,12 @@ class Reader {
     move_origin_to_start(trace);
     trace.epoch = trace.origin;
     trace.start = 0;
+    lack_what_profilers_miss(trace.capabilities);
     const std::string fuller = "nsys profile --trace=cuda,nvtx,osrt YOUR_PROGRAM";
     for (const Evidence kind : {Evidence::kOsCalls, Evidence::kScheduling, Evidence::kSamples}) {
-      trace.how_to_record[kind] = fuller;
+      trace.capabilities.lack(kind, fuller);
     }
-    if (calls_by_process_.empty()) trace.how_to_record[Evidence::kCudaCalls] = "nvprof -o run.nvvp YOUR_PROGRAM";
+    if (calls_by_process_.empty()) trace.capabilities.lack(Evidence::kCudaCalls, "nvprof -o run.nvvp YOUR_PROGRAM");
     return std::move(builder_).finish(jobs);
   }
 
@@ -189,7 +190,7 @@ class Reader {
     std::map<int64_t, Open> open;
     database_.for_each(table_of("MARKER"), {"flags", "timestamp", "id", blob_column("objectId"), "name"}, [&](Row row) {
       if ((row[0] & kMarkerStart) != 0) {
-        open[row[2]] = {std::string(row.text(3)), {{row[1], row[1]}, builder_.intern(texts_[row[4]])}};
+        open[row[2]] = {std::string(row.text(3)), Range{{row[1], row[1]}, builder_.intern(texts_[row[4]])}};
       } else if (const auto begun = open.find(row[2]); (row[0] & kMarkerEnd) != 0 && begun != open.end()) {
         begun->second.range.end = row[1];
         thread_in_blob(begun->second.thread).ranges.push_back(begun->second.range);

@@ -84,7 +84,7 @@ void Assembler::add(const rec::Watch& watch, Interval time) {
 }
 
 void Assembler::add(const rec::Annotation& range, Interval time) {
-  thread_of(range).ranges.push_back({time, builder_.intern(range.name), RangeKind::kAnnotation});
+  thread_of(range).ranges.push_back(Range{time, builder_.intern(range.name), RangeKind::kAnnotation});
 }
 
 void Assembler::add(const rec::Switch& off, Interval time) {
@@ -137,16 +137,18 @@ Trace Assembler::finish(rec::Ending ending, unsigned jobs) && {
   for (Process& process : trace.processes) sort_pauses(process.pauses);
 
   trace.end = end_;
-  trace.states_reasons = true;
+  lack_what_nsys_adds(trace.capabilities);
+  trace.capabilities.lack(Evidence::kRawSystemCalls, "strace -f -T -tt YOUR_PROGRAM");
+  trace.capabilities.lack(Evidence::kSampledCallers, "c++ -g -fno-omit-frame-pointer YOUR_SOURCES");
   const auto* perf_allowed = find_fact<bool>(trace.machine, "perf_allowed");
   const std::string with_perf = perf_allowed != nullptr && *perf_allowed
                                     ? "gapscope record -- PROGRAM  # without --no-perf"
                                     : "sudo sysctl kernel.perf_event_paranoid=2 && gapscope record -- PROGRAM";
-  if (trace.sample_period == 0) trace.how_to_record[Evidence::kSamples] = with_perf;
+  if (trace.sample_period == 0) trace.capabilities.lack(Evidence::kSamples, with_perf);
   if (std::ranges::all_of(trace.threads, [](const Thread& thread) { return thread.scheduling_known.empty(); })) {
-    trace.how_to_record[Evidence::kScheduling] = with_perf;
+    trace.capabilities.lack(Evidence::kScheduling, with_perf);
   }
-  if (!host_.saw_libc()) trace.how_to_record[Evidence::kOsCalls] = "gapscope record -- DYNAMICALLY-LINKED-PROGRAM";
+  if (!host_.saw_libc()) trace.capabilities.lack(Evidence::kOsCalls, "gapscope record -- DYNAMICALLY-LINKED-PROGRAM");
   return trace;
 }
 

@@ -22,18 +22,18 @@ Interval life_of(const Thread& thread) {
 }
 
 // Python waits for the GIL in 5 ms pieces, of which only the last has a waker.
-void add_gil_wait(Thread& thread, const OsCall& call) {
+void add_gil_wait(Thread& thread, const Interval& call, ThreadId waker) {
   if (!thread.pauses.empty()) {
     Pause& last = thread.pauses.back();
     const bool goes_on = last.kind == PauseKind::kGilWait && last.actor == ThreadId::kNone && call.start >= last.end &&
                          call.start - last.end < kBreakBetweenRuns;
     if (goes_on) {
       last.end = call.end;
-      last.actor = call.waker;
+      last.actor = waker;
       return;
     }
   }
-  thread.pauses.push_back({call, PauseKind::kGilWait, {}, call.waker});
+  thread.pauses.push_back({call, PauseKind::kGilWait, {}, waker});
 }
 
 // A thread that waits for the GIL while its holder collects is held by the collection.
@@ -53,7 +53,7 @@ void split_gil_wait(Pause wait, const std::vector<Pause>& collections, std::vect
 void HostSide::add(const rec::LibcCall& call, Interval time, StackId stack) {
   using Nature = rec::LibcCall::Nature;
   OsCall event{time, builder_.intern(call.name), stack, builder_.intern(call.path)};
-  if (call.waker != 0) event.waker = builder_.thread_id(call.pid, call.waker);
+  const ThreadId waker = call.waker != 0 ? builder_.thread_id(call.pid, call.waker) : ThreadId::kNone;
   Extras& extras = extras_of(call);
   Thread& thread = builder_.thread(call.pid, call.tid);
 
@@ -62,7 +62,8 @@ void HostSide::add(const rec::LibcCall& call, Interval time, StackId stack) {
   if (between > time.length() / 2) event.start += between;
   const bool run = between > 0;
   if (!run && call.nature != Nature::kWorks) extras.waits.push_back(time);
-  if (!run && call.nature == Nature::kWaitsForGil) add_gil_wait(thread, event);
+  if (!run && call.nature == Nature::kWaitsForGil) add_gil_wait(thread, event, waker);
+  if (waker != ThreadId::kNone) thread.edges.push_back({event, WaitEdge::Kind::kWoken, waker});
 
   // Stacks of short calls are rationed. In a loop over one file, the last one stands for those that follow.
   if (stack == StackId::kNone && !call.path.empty() && !thread.os_calls.empty()) {
@@ -133,16 +134,19 @@ void HostSide::add(const rec::ThreadName& name, Interval time) {
 void HostSide::add(const rec::Birth& birth, Interval time) {
   if (birth.creator == 0 || birth.creator == birth.tid) return;
   const ThreadId creator = builder_.thread_id(birth.pid, birth.creator);
-  auto& known = builder_.thread(birth.pid, birth.tid).birth;
-  if (!known || time.start < known->time) known = {time.start, creator};
+  auto& known = extras_of(birth).birth;
+  if (!known || time.start < known->end) known = {{-kForever, time.start}, WaitEdge::Kind::kStarted, creator};
 }
 
 void HostSide::complete(Trace& trace, Interval recorded) const {
-  for (Thread& thread : trace.threads) {
-    if (thread.birth && life_of(thread).start < thread.birth->time)
-      thread.birth.reset();  // its id had an earlier owner
+  for (const auto& [id, extras] : extras_) {
+    Thread& thread = trace.threads[static_cast<size_t>(id)];
+    if (!extras.birth || life_of(thread).start < extras.birth->end) continue;  // its id had an earlier owner
+    thread.edges.insert(thread.edges.begin(), *extras.birth);
     // It may have ended before its name was read, which is its creator's unless it sets one.
-    if (thread.birth && thread.name == StringId::kEmpty) thread.name = trace[thread.birth->creator].name;
+    if (thread.name == StringId::kEmpty) thread.name = trace[extras.birth->by].name;
+  }
+  for (Thread& thread : trace.threads) {
     if (const auto since = libc_since_.find(thread.pid); since != libc_since_.end()) {
       thread.os_calls_known = intersect(recorded, {since->second, kForever});
     }

@@ -33,6 +33,7 @@ class HostSide {
     std::vector<CounterStep> steps;
     std::vector<Interval> quick_faults;
     std::optional<Ns> counted_since;
+    std::optional<WaitEdge> birth;
     Ns named_at = -kForever;
     bool ends_in_run = false;  // its last call stands for a run of fast ones
   };

@@ -1,5 +1,7 @@
 #include "collectors/recording/stack_table.h"
 
+#include <charconv>
+
 #include "probes/format/file.h"
 
 namespace gapscope::recording {
@@ -52,7 +54,11 @@ std::vector<Frame> StackTable::frames_at(const Place& place, StringPool& strings
   if (symbols == symbols_.end()) return {{.module = path}};
   std::vector<Frame> frames;
   for (const SourceFrame& frame : symbols->second) {
-    frames.push_back({strings.intern(frame.function), path, strings.intern(frame.location)});
+    const std::string_view location = frame.location;
+    const size_t colon = std::min(location.rfind(':'), location.size());
+    Frame& added =
+        frames.emplace_back(Frame{strings.intern(frame.function), path, strings.intern(location.substr(0, colon))});
+    if (colon < location.size()) std::from_chars(location.begin() + colon + 1, location.end(), added.line);
   }
   return frames;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fnmatch.h>
+
 #include <cctype>
 #include <string>
 #include <string_view>
@@ -12,5 +14,15 @@ inline std::string lower_case(std::string_view text) {
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return lower;
 }
+
+inline bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+// `list` has a space on either side of each word.
+inline bool is_listed(std::string_view list, std::string_view word) {
+  return holds(list, " " + std::string(word) + " ");
+}
+
+// With the shell's wildcards.
+inline bool matches(const char* pattern, const std::string& text) { return fnmatch(pattern, text.c_str(), 0) == 0; }
 
 }  // namespace gapscope

@@ -93,7 +93,7 @@ TEST_CASE("a scope cuts gaps, and keeps their causes") {
   Stage stage;
   stage.main.launch(10 * kMs);
   stage.main.sync().blocked_in("fsync", kStall).launch(10 * kMs);
-  stage.main.thread().ranges.push_back({{5 * kMs, 25 * kMs}, stage.builder.intern("phase")});
+  stage.main.thread().ranges.push_back(Range{{5 * kMs, 25 * kMs}, stage.builder.intern("phase")});
   const Trace trace = std::move(stage).finish();
 
   const Report window = analyze(trace, {.scope = {.window = {15 * kMs, 20 * kMs}}});

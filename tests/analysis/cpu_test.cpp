@@ -56,7 +56,7 @@ TEST_CASE("preempted: a spinning wait that leaves the CPU was made to, even with
 TEST_CASE("host_compute: a recording whose samples end in a library asks for frame pointers") {
   const bool has_callers = GENERATE(false, true);
   Stage stage;
-  stage.builder.trace().states_reasons = true;
+  stage.builder.trace().capabilities.lack(Evidence::kSampledCallers, "c++ -fno-omit-frame-pointer");
   stage.loop_with([&] {
     stage.main.computes(kStall,
                         has_callers ? Stage::Stack{"qsort@libc.so.6", "rank()"} : Stage::Stack{"qsort@libc.so.6"});
@@ -70,7 +70,7 @@ TEST_CASE("host_compute: the range around it is named once") {
   Stage stage;
   stage.loop_with([&] {
     const Interval when{stage.main.now, stage.main.now + kStall};
-    stage.main.thread().ranges.push_back({when, stage.builder.intern("tokenise"), RangeKind::kAnnotation});
+    stage.main.thread().ranges.push_back(Range{when, stage.builder.intern("tokenise"), RangeKind::kAnnotation});
     stage.main.computes(kStall, {});
   });
   std::string why;

@@ -118,6 +118,30 @@ TEST_CASE("host_callback and stream_wait: those that hold nothing up are no find
   CHECK(lost_to(report, "host_callback") + lost_to(report, "stream_wait") == 0);
 }
 
+TEST_CASE("cuda_alloc: queued work is held while the GPU clears freed memory, but not long after the free") {
+  const Ns since_free = GENERATE(5 * kMs, 40 * kMs);
+  Stage stage;
+  auto freer = stage.actor("freer");
+  stage.loop_with([&] {
+    freer.at(stage.main.now).cuda("cudaFree", 3 * kMs);
+    stage.main.launch(3 * kMs + since_free);
+    stage.main.launch(kMs, "cudaLaunchKernel", 4 * kMs);
+  });
+  const Finding finding = top_finding(stage);
+  CHECK(finding.cause == (since_free < 20 * kMs ? "cuda_alloc" : "gpu_contention"));
+  if (finding.cause == "cuda_alloc") CHECK(finding.culprit->thread == "freer");
+}
+
+TEST_CASE("advice is in the terms of the trace's platform") {
+  const Platform platform = GENERATE(Platform::kCuda, Platform::kRocm);
+  Stage stage;
+  stage.builder.trace().platform = platform;
+  stage.loop_with([&] { stage.main.cuda("hipMalloc", kStall); });
+  const Finding finding = top_finding(stage);
+  CHECK_THAT(finding.fix, Catch::Contains(platform == Platform::kRocm ? "hipMallocAsync" : "cudaMallocAsync"));
+  CHECK_THAT(finding.title, Catch::StartsWith(platform == Platform::kRocm ? "HIP allocation" : "CUDA allocation"));
+}
+
 TEST_CASE("gpu_contention: one late start proves nothing") {
   Stage stage;
   stage.loop(100, [&](int step) {

@@ -16,7 +16,7 @@ std::string why(const Finding& finding) {
 }
 
 void add_range(Stage& stage, Stage::Actor& actor, const std::string& name, Ns start) {
-  actor.thread().ranges.push_back({{start, actor.now}, stage.builder.intern(name)});
+  actor.thread().ranges.push_back(Range{{start, actor.now}, stage.builder.intern(name)});
 }
 
 }  // namespace
@@ -96,20 +96,23 @@ TEST_CASE("a process that began earlier, or goes on, is no child that is waited 
   CHECK(top_finding(stage).title == "Waiting for input");
 }
 
-TEST_CASE("the report says what the producing process does meanwhile") {
+TEST_CASE("a wait is followed into the process that delivers the data, through its helper thread") {
   const bool sleeps = GENERATE(true, false);
   Stage stage;
   auto worker = stage.actor("worker", 200);
   auto sender = stage.actor("sender", 200);
   stage.loop_with([&] {
     worker.blocked_in("sem_wait", stage.main.now - worker.now);
-    sleeps ? worker.blocked_in("usleep", kStall - 2 * kMs) : worker.computes(kStall - 2 * kMs, {"decode_jpeg()"});
+    const Ns work = kStall - kWakeUp;
+    sleeps ? worker.blocked_in("usleep", work) : worker.computes(work, {"decode_jpeg()"});
     sender.blocked_in("sem_wait", stage.main.now + kStall - sender.now).busy_in("write", 10 * kUs);
     stage.main.blocked_in("read", kStall + kWakeUp, {}, "pipe:[3]");
   });
-  const Report report = analysed(stage, {.stories = {1}});
-  CHECK_THAT(why(report.findings[0]), Contains(sleeps ? "that process is in usleep" : "samples in decode_jpeg"));
-  if (!sleeps) CHECK(report.stories[0].threads.back().role == "producer");
+  const Finding finding = top_finding(stage);
+  CHECK(finding.cause == (sleeps ? "sleep" : "input_wait"));
+  CHECK(finding.chain.size() == 3);
+  CHECK(finding.culprit->thread == "worker");
+  if (!sleeps) CHECK_THAT(why(finding), Contains("another process") && Contains("samples in decode_jpeg"));
 }
 
 TEST_CASE("a wait at an OpenMP barrier goes to the thread that is still at work") {
@@ -152,7 +155,7 @@ TEST_CASE("a wait that the driver's thread ends is a wait for the GPU") {
   for (int step = 0; step < 100; ++step) {
     const Ns done = stage.main.launch(2 * kMs).end + 500 * kUs;
     handler.blocked_in("poll", done - handler.now, {"@libcuda.so.1"});
-    stage.main.blocked_in("sem_wait", done + kWakeUp - stage.main.now).thread().os_calls.back().waker = handler.id;
+    stage.main.blocked_in("sem_wait", done + kWakeUp - stage.main.now).woken_by(handler);
   }
   const Finding finding = top_finding(stage);
   CHECK(finding.cause == "sync_roundtrip");

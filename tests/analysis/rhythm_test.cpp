@@ -1,4 +1,4 @@
-#include "analyzers/diagnose/findings/rhythm.h"
+#include "analyzers/diagnose/cases/rhythm.h"
 
 #include <random>
 
@@ -174,10 +174,10 @@ TEST_CASE("a compiler's ranges are no steps") {
     const Ns start = stage.main.now;
     stage.main.computes(kSecond);
     for (const char* name : {"XlaCompile:#module=jit_step#", "XlaPass:#name=fuse,module=jit_step#"})
-      stage.main.thread().ranges.push_back({{start, stage.main.now}, stage.builder.intern(name)});
+      stage.main.thread().ranges.push_back(Range{{start, stage.main.now}, stage.builder.intern(name)});
   });
   for (Range& range : stage.main.thread().ranges) {
-    if (range.name == stage.builder.intern("step")) range = {{range.end - kStep, range.end}, range.name};
+    if (range.name == stage.builder.intern("step")) range = Range{{range.end - kStep, range.end}, range.name};
   }
   CHECK(analysed(stage).devices[0].steps->name == "step");
 }

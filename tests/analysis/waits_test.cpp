@@ -78,7 +78,7 @@ TEST_CASE("a stated waker is believed over one that lines up") {
   stage.loop_with([&] {
     holder.at(stage.main.now).computes(2 * kStall);
     decoy.at(stage.main.now).busy_in("fclose", kStall);
-    stage.main.blocked_in("pthread_mutex_lock", kStall + kWakeUp).thread().os_calls.back().waker = holder.id;
+    stage.main.blocked_in("pthread_mutex_lock", kStall + kWakeUp).woken_by(holder);
   });
   const Finding finding = top_finding(stage);
   CHECK(finding.cause == "host_compute");
@@ -254,7 +254,7 @@ TEST_CASE("advice for a wait on another thread fits how it waits") {
     stage.loop(400, [&](int step) {
       if (step % every != every - 1) return;
       worker.at(stage.main.now).busy_in("write", kStall, {}, "/data/out");
-      stage.main.blocked_in("sem_wait", kStall + kWakeUp).thread().os_calls.back().waker = worker.id;
+      stage.main.blocked_in("sem_wait", kStall + kWakeUp).woken_by(worker);
     });
     return top_finding(stage).fix;
   };
@@ -311,6 +311,33 @@ TEST_CASE("timer_tick: waits that end on a grid, whichever it is") {
   const Finding finding = top_finding(stage);
   CHECK(finding.cause == (rounded ? "timer_tick" : "input_wait"));
   if (rounded) CHECK(finding.cadence->tick_ns == tick);
+}
+
+TEST_CASE("timer_tick: a loop of steady length locks onto the tick, at a rate that no source would choose") {
+  // Three ticks of 4 ms are 83.3 times a second. Five are a camera's 50.
+  const Ns period = GENERATE(12 * kMs, 20 * kMs);
+  Stage stage;
+  stage.loop(
+      100, [&](int step) { stage.main.blocked_in("poll", (step + 1) * period - stage.main.now); }, period - 6 * kMs);
+  const Finding finding = top_finding(stage);
+  CHECK(finding.cause == (period == 12 * kMs ? "timer_tick" : "input_wait"));
+  if (finding.cause == "timer_tick") CHECK(finding.cadence->tick_ns == 4 * kMs);
+}
+
+TEST_CASE("waits that time out belong to whoever ends the last of them, if they are on one object") {
+  const bool same_object = GENERATE(true, false);
+  Stage stage;
+  auto holder = stage.actor("holder");
+  stage.loop_with([&] {
+    holder.at(stage.main.now).busy_in("fsync", kStall);
+    for (int attempt = 1; attempt <= 4; ++attempt) {
+      Thread& thread = stage.main.blocked_in("sem_timedwait", kStall / 4).thread();
+      thread.edges.push_back({thread.os_calls.back(), WaitEdge::Kind::kWoken,
+                              attempt == 4 ? holder.id : ThreadId::kNone,
+                              same_object ? 7U : static_cast<uint64_t>(attempt)});
+    }
+  });
+  CHECK(top_finding(stage).cause == (same_object ? "file_io" : "sleep"));
 }
 
 TEST_CASE("timer_tick: a source at a steady rate is not the tick") {

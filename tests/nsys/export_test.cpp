@@ -45,7 +45,7 @@ TEST_CASE("an export needs few tables, and may have unknown columns and negative
   CHECK(trace[trace.launch_of(kernel)->name] == "cudaLaunchKernel");
   CHECK(trace[kernel.launcher].pid == 5);
   CHECK(trace[kernel.launcher].tid == 7);
-  CHECK_THAT(trace.how_to_record.at(Evidence::kOsCalls), Catch::Contains("osrt"));
+  CHECK_THAT(std::string(trace.capabilities.how_to_record(Evidence::kOsCalls)), Catch::Contains("osrt"));
 }
 
 TEST_CASE("graphs and migrations are GPU work") {
@@ -72,8 +72,8 @@ TEST_CASE("libc calls get their stacks and paths") {
   REQUIRE(trace.threads.at(0).os_calls.size() == 1);
   const OsCall& call = trace.threads[0].os_calls[0];
   CHECK(trace[call.path] == "/data/out");
-  CHECK(trace[call.stack][0].symbol == StringId::kEmpty);
-  CHECK(trace[trace[call.stack][1].symbol] == "save()");
+  CHECK(trace[call.stack].front().symbol == StringId::kEmpty);
+  CHECK(trace[trace[trace.stacks.callers(call.stack)].front().symbol] == "save()");
 }
 
 TEST_CASE("switches pair up, in whatever order they are stored") {

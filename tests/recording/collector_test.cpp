@@ -71,7 +71,7 @@ TEST_CASE("runs of fast calls join up, and count in full only if they are dense"
   recording.add(rec::LibcCall{on_thread(1, 1, 1.25), "fprintf", "/log", {}, 0, 10 * kUs});
   recording.add(rec::LibcCall{on_thread(1, 1.25, 1.5), "fprintf", "/log", {}, 0, 10 * kUs});
   recording.add(rec::LibcCall{on_thread(1, 5, 6), "write", "/log", {}, 0, 750 * kUs});
-  CHECK(stretches(recording.finish().threads.at(0).os_calls, &OsCall::waker, ThreadId::kNone) ==
+  CHECK(stretches(recording.finish().threads.at(0).os_calls, &OsCall::stack, StackId::kNone) ==
         Stretches{{1, 1.5}, {5.75, 6}});
 }
 
@@ -170,7 +170,8 @@ TEST_CASE("a binary that has changed since lends no symbols") {
     }
     const Trace trace = recording.finish();
     return std::ranges::count_if(trace.threads.at(0).samples, [&](const Sample& sample) {
-      return trace[sample.stack].back().symbol != StringId::kEmpty;
+      return std::ranges::any_of(trace[sample.stack],
+                                 [](const Frame& frame) { return frame.symbol != StringId::kEmpty; });
     });
   };
   CHECK(named_frames() > 0);

@@ -35,11 +35,12 @@ TEST_CASE("the sample of format 1 reads as it always did") {
     return trace[call.name] == "fclose" ? call.length() : 0;
   });
   CHECK(trace[close.path].ends_with(".bin"));
-  CHECK(trace[trace[close.stack].front().location].find("result_files.cpp:") != std::string::npos);
+  CHECK(trace[trace[close.stack].front().file].ends_with("result_files.cpp"));
+  CHECK(trace[close.stack].front().line > 0);
   const Thread pipeline = thread_named("pipeline");
-  const OsCall* wait = event_at(pipeline.os_calls, close.end - kMs);
+  const WaitEdge* wait = event_at(pipeline.edges, close.end - kMs);
   REQUIRE(wait != nullptr);
-  CHECK(trace[trace[wait->waker].name] == "writer");
+  CHECK(trace[trace[wait->by].name] == "writer");
 }
 
 // Recorded on an H100 with the CUPTI of CUDA 12.8, and stripped of folder names.
@@ -50,7 +51,7 @@ TEST_CASE("the sample with graphs timed by node, and new threads, reads as it al
   const auto handler =
       std::ranges::find(trace.threads, "cuda-EvtHandlr", [&](const Thread& t) { return trace[t.name]; });
   REQUIRE(handler != trace.threads.end());
-  const ThreadId creator = handler->birth ? handler->birth->creator : ThreadId::kNone;
+  const ThreadId creator = handler->birth() != nullptr ? handler->birth()->by : ThreadId::kNone;
   REQUIRE(creator != ThreadId::kNone);
   CHECK(trace[trace[creator].name] == "graphs");
 }

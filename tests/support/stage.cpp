@@ -30,6 +30,11 @@ Actor& Actor::blocked_in(const std::string& call, Ns length, const Stack& stack,
   return busy_in(call, length, stack, path);
 }
 
+Actor& Actor::woken_by(const Actor& waker) {
+  thread().edges.push_back({thread().os_calls.back(), WaitEdge::Kind::kWoken, waker.id});
+  return *this;
+}
+
 Actor& Actor::computes(Ns length, const Stack& stack) {
   for (Ns time = now + kSamplePeriod / 2; time < now + length; time += kSamplePeriod) {
     thread().samples.push_back({time, stage_.stack_of(stack)});
@@ -79,7 +84,7 @@ void Stage::loop(int steps, const std::function<void(int)>& before, Ns kernel) {
     before(step);
     main.launch(kernel);
     main.sync();
-    main.thread().ranges.push_back({{start, main.now}, builder.intern("step")});
+    main.thread().ranges.push_back(Range{{start, main.now}, builder.intern("step")});
   }
 }
 
@@ -121,9 +126,10 @@ Trace Stage::finish() && {
     thread.os_calls_known = libc ? kAllTime : Interval{};
     thread.scheduling_known = scheduler ? watched : Interval{};
   }
+  lack_what_profilers_miss(trace.capabilities);
   trace.sample_period = samples ? kSamplePeriod : 0;
-  if (!libc) trace.how_to_record[Evidence::kOsCalls] = "record libc";
-  if (!scheduler) trace.how_to_record[Evidence::kScheduling] = "record the scheduler";
+  if (!libc) trace.capabilities.lack(Evidence::kOsCalls, "record libc");
+  if (!scheduler) trace.capabilities.lack(Evidence::kScheduling, "record the scheduler");
   return std::move(builder).finish();
 }
 

@@ -23,6 +23,7 @@ class Stage {
     Actor& cuda(const std::string& call, Ns length);
     Actor& busy_in(const std::string& call, Ns length, const Stack& stack = {}, const std::string& path = "");
     Actor& blocked_in(const std::string& call, Ns length, const Stack& stack = {}, const std::string& path = "");
+    Actor& woken_by(const Actor& waker);  // records who ended the last call
     Actor& computes(Ns length, const Stack& stack = {"work()"});
     Actor& in_kernel(Ns length);  // on the CPU, with no samples
     Actor& off_cpu(Ns length);

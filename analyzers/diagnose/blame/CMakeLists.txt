@@ -1,1 +1,1 @@
-gapscope_library(gapscope_blame gapscope_causes gapscope_gaps gapscope_names)
+gapscope_library(gapscope_blame gapscope_gaps gapscope_index)

@@ -1,7 +1,8 @@
 #include "analyzers/diagnose/blame/device_side.h"
 
-#include "analyzers/diagnose/blame/timeline.h"
 #include "analyzers/diagnose/gaps/steps.h"
+#include "analyzers/diagnose/index/timeline.h"
+#include "analyzers/diagnose/names/platform.h"
 
 namespace gapscope {
 namespace {
@@ -11,47 +12,47 @@ constexpr Ns kShortestTimeSlice = 500 * kUs;
 
 // After a large free the GPU goes on clearing the memory, and holds up other work for this long.
 constexpr Ns kScrubbing = 20 * kMs;
+// A call holds the GPU back for about as long as it takes itself, so a much shorter one explains no delay.
+constexpr double kLeastHoldingCall = 0.5;
+// Another process that has the GPU is in the driver this shortly before or after, to launch or to wait.
+constexpr Ns kAroundItsTurn = 2 * kMs;
 
 // Whatever the host put into the stream between the work before and this work stands ahead of it.
 Interval since_work_before(const Trace& trace, const GapSite& site) {
   constexpr ptrdiff_t kLookedBack = 256;
-  const Ns launched = launch_time(trace, site.next);
-  const GpuWork* const first = &site.next - std::min(kLookedBack, &site.next - site.device.work.data());
-  for (const GpuWork* work = &site.next; work != first;) {
-    if ((--work)->stream == site.next.stream) return {std::min(launch_time(trace, *work), launched), launched};
+  const Ns launched = launch_time(trace, *site.next);
+  const GpuWork* const first = site.next - std::min(kLookedBack, site.next - site.device.work.data());
+  for (const GpuWork* work = site.next; work != first;) {
+    if ((--work)->stream == site.next->stream) return {std::min(launch_time(trace, *work), launched), launched};
   }
   return {-kForever, launched};
 }
 
-// Windows, and WSL on top of it, collect launches and submit them in batches.
-bool batches_launches(const Trace& trace) {
-  return trace.fact_mentions("os", "Windows") || trace.fact_mentions("kernel", "WSL");
-}
-
 bool borders_on_migration(const GapSite& site) {
-  return site.next.kind == WorkKind::kMigration ||
+  return site.next->kind == WorkKind::kMigration ||
          (site.previous != nullptr && site.previous->kind == WorkKind::kMigration);
 }
 
 // Freeing, pinning and loading can hold back the whole GPU, whichever thread does it.
 std::optional<Slice> held_by_driver(const IndexedTrace& index, const GapSite& site, const Interval& part) {
-  const int64_t pid = index.trace[site.next.stream].pid;
-  for (const ThreadId id : thread_ids(index.trace)) {
+  const int64_t pid = index.trace[site.next->stream].pid;
+  const Interval recent{part.start - kScrubbing, part.end};
+  for (const ThreadId id : index.active.during(recent)) {
     if (index.trace[id].pid != pid) continue;
-    const auto held = [&](Cause cause, const Interval& event, StringId name) {
+    const auto held = [&](Cause cause, const Interval& event, const Hop& hop) {
       const bool lines_up = std::abs(event.end - part.end) <= kWakeLatency;
       return Slice{part, cause, Basis::kQueuedInTime, lines_up ? Confidence::kMedium : Confidence::kLow,
-                   Chain().then({id, name})};
+                   Chain().then(hop)};
     };
     const auto* pause = longest_in(index.pauses.of_thread(id), part);
     if (pause != nullptr && pause->kind == PauseKind::kProfiler && mostly_within(part, *pause)) {
-      return held(Cause::kProfilerOverhead, *pause, pause->name);
+      return held(Cause::kProfilerOverhead, *pause, {id, pause->name});
     }
-    for (const CudaCall& call : overlapping(index.trace[id].cuda_calls, {part.start - kScrubbing, part.end})) {
-      if (call.length() * 2 < part.length()) continue;
-      if (index.names[call] == Api::kAlloc) return held(Cause::kCudaAlloc, call, call.name);
+    for (const CudaCall& call : overlapping(index.trace[id].cuda_calls, recent)) {
+      if (call.length() < kLeastHoldingCall * part.length()) continue;
+      if (index.names[call] == Api::kAlloc) return held(Cause::kCudaAlloc, call, hop_in(index.trace, id, call));
       if (index.names[call] == Api::kModuleLoad && overlap(call, part) > 0)
-        return held(Cause::kModuleLoad, call, call.name);
+        return held(Cause::kModuleLoad, call, hop_in(index.trace, id, call));
     }
   }
   return std::nullopt;
@@ -59,9 +60,10 @@ std::optional<Slice> held_by_driver(const IndexedTrace& index, const GapSite& si
 
 // Another traced process that was using CUDA meanwhile, though its GPU work is not in the trace.
 ThreadId neighbour(const IndexedTrace& index, const GapSite& site, const Interval& part) {
-  for (const ThreadId id : thread_ids(index.trace)) {
-    if (index.trace[id].pid == index.trace[site.next.stream].pid) continue;
-    for (const Sample& sample : samples_in(index.trace[id], {part.start - 2 * kMs, part.end + 2 * kMs})) {
+  const Interval around{part.start - kAroundItsTurn, part.end + kAroundItsTurn};
+  for (const ThreadId id : index.active.during(around)) {
+    if (index.trace[id].pid == index.trace[site.next->stream].pid) continue;
+    for (const Sample& sample : samples_in(index.trace[id], around)) {
       if (index.names[sample.stack].caller == Code::kDriver) return id;
     }
   }
@@ -70,30 +72,30 @@ ThreadId neighbour(const IndexedTrace& index, const GapSite& site, const Interva
 
 Slice explain_delay(const IndexedTrace& index, const GapSite& site, const Interval& part) {
   const Trace& trace = index.trace;
-  const ThreadId launcher = site.next.launcher;
+  const ThreadId launcher = site.next->launcher;
   const auto is = [&](Cause cause, Basis basis, Confidence confidence, const Chain& chain = {}) {
     return Slice{part, cause, basis, confidence, chain};
   };
   if (borders_on_migration(site)) return is(Cause::kUnifiedMemory, Basis::kBesideMigration, Confidence::kHigh);
   if (launcher == ThreadId::kNone) {
-    return part.length() < kBrief / 2 ? is(Cause::kLaunchLatency, Basis::kNoLaunch, Confidence::kMedium)
-                                      : is(Cause::kUnknown, Basis::kNoLaunch, Confidence::kLow);
+    return part.length() < kNegligible ? is(Cause::kLaunchLatency, Basis::kNoLaunch, Confidence::kMedium)
+                                       : is(Cause::kUnknown, Basis::kNoLaunch, Confidence::kLow);
   }
 
   const Interval ahead = since_work_before(trace, site);
   if (const CudaCall* callback = index.launches.last_call(launcher, Api::kCallback, ahead)) {
-    const ThreadId runner = index.wakers.finisher(trace[launcher].pid, part, launcher);
+    const ThreadId runner = index.waits.thread_behind({part, launcher, nullptr, Awaited::kRunner});
     Hop running{runner};
     const OsCall* call = runner != ThreadId::kNone ? longest_in(trace[runner].os_calls, part) : nullptr;
-    if (call != nullptr && mostly_within(part, *call)) running = {runner, call->name, call->stack, call->path};
+    if (call != nullptr && mostly_within(part, *call)) running = hop_in(runner, *call);
     return is(Cause::kHostCallback, Basis::kQueuedInTime, Confidence::kHigh,
-              Chain().then({launcher, callback->name}).then(running));
+              Chain().then(hop_in(trace, launcher, *callback)).then(running));
   }
   const CudaCall* wait = index.launches.last_call(launcher, Api::kStreamWait, ahead);
   if (wait != nullptr && index.launches.other_gpu_finished(site.device, part.end)) {
-    return is(Cause::kStreamWait, Basis::kOtherGpu, Confidence::kHigh, Chain().then({launcher, wait->name}));
+    return is(Cause::kStreamWait, Basis::kOtherGpu, Confidence::kHigh, Chain().then(hop_in(trace, launcher, *wait)));
   }
-  if (part.length() < 2 * kBrief) return is(Cause::kLaunchLatency, Basis::kQueuedInTime, Confidence::kHigh);
+  if (part.length() < kNoticeable) return is(Cause::kLaunchLatency, Basis::kQueuedInTime, Confidence::kHigh);
 
   const ThreadId other = neighbour(index, site, part);
   if (other != ThreadId::kNone && part.length() >= kShortestTimeSlice) {
@@ -101,9 +103,10 @@ Slice explain_delay(const IndexedTrace& index, const GapSite& site, const Interv
   }
   if (const auto held = held_by_driver(index, site, part)) return *held;
   if (wait != nullptr) {
-    return is(Cause::kStreamWait, Basis::kQueuedInTime, Confidence::kMedium, Chain().then({launcher, wait->name}));
+    return is(Cause::kStreamWait, Basis::kQueuedInTime, Confidence::kMedium,
+              Chain().then(hop_in(trace, launcher, *wait)));
   }
-  if (index.launches.is_first_of_its_kernel(site.next))
+  if (index.launches.is_first_of_its_kernel(*site.next))
     return is(Cause::kModuleLoad, Basis::kFirstLaunch, Confidence::kLow);
   if (part.length() < kShortestTimeSlice || batches_launches(trace)) {
     return is(Cause::kLaunchLatency, Basis::kQueuedInTime, Confidence::kMedium);
@@ -117,7 +120,7 @@ void blame_device_side(const IndexedTrace& index, const GapSite& site, const Int
                        std::vector<Slice>& slices) {
   if (part.empty()) return;
   const bool plain_latency =
-      part.length() < kBrief / 2 && site.next.launcher != ThreadId::kNone && !borders_on_migration(site);
+      part.length() < kNegligible && site.next->launcher != ThreadId::kNone && !borders_on_migration(site);
   if (!plain_latency) return slices.push_back(explain_delay(index, site, part));
   Slice& latency = add_blank_slice(slices, part);
   latency.cause = Cause::kLaunchLatency;

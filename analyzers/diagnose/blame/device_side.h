@@ -1,6 +1,8 @@
 #pragma once
 
-#include "analyzers/diagnose/blame/host_walk.h"
+#include "analyzers/diagnose/blame/gap_site.h"
+#include "analyzers/diagnose/blame/slice.h"
+#include "analyzers/diagnose/index/indexed_trace.h"
 
 namespace gapscope {
 

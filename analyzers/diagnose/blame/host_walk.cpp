@@ -1,12 +1,16 @@
 #include "analyzers/diagnose/blame/host_walk.h"
 
-#include "analyzers/diagnose/blame/timeline.h"
+#include "analyzers/diagnose/index/timeline.h"
 
 namespace gapscope {
 namespace {
 
 // Less than this between two CUDA calls is the cost of launching, in any language.
 constexpr Ns kShortestCompute = 500 * kUs;
+// Less than this cannot hold even one libc call that a profiler would record.
+constexpr Ns kShortestWalked = 20 * kUs;
+// A loop of short calls is about those calls, unless they leave this share of the time to the code between them.
+constexpr double kOwnCodeShare = 0.75;
 
 Cause cause_of(PauseKind kind) {
   switch (kind) {
@@ -26,9 +30,9 @@ Cause cause_of(PauseKind kind) {
 }  // namespace
 
 void HostWalk::walk(Interval window) const {
-  if (const auto& birth = thread().birth; birth && window.start < birth->time && !waiting_.contains(birth->creator)) {
-    hand_over(window, hop(), {birth->creator, birth->time, {Link::Kind::kStarted}});
-    window.start = std::min(birth->time, window.end);
+  if (const auto start = find({window, id_, nullptr, Awaited::kStart})) {
+    hand_over(window, hop(), *start);
+    window.start = std::min(start->release, window.end);
   }
   const auto paused = [&](const Pauses::Known& pause, const Interval& part) { in_pause(pause, part); };
   partition(index_.pauses.of_process(id_), window, paused, [&](const Interval& process_runs) {
@@ -42,7 +46,7 @@ void HostWalk::walk(Interval window) const {
 }
 
 void HostWalk::between_cuda_calls(const Interval& window) const {
-  if (window.length() < kBrief / 5) return;
+  if (window.length() < kShortestWalked) return;
   std::vector<Interval> running;
   const auto runs = [&](const Interval& part) {
     if (!running.empty() && running.back().end == part.start) {
@@ -56,7 +60,7 @@ void HostWalk::between_cuda_calls(const Interval& window) const {
         thread().off_cpu, rest,
         [&](const OffCpu& off, const Interval& part) {
           // Kernel threads borrow the CPU for a moment all the time.
-          const bool blip = off.length() < kBrief || (off.length() < 2 * kBrief && !mostly_within(window, off));
+          const bool blip = off.length() < kBrief || (off.length() < kNoticeable && !mostly_within(window, off));
           blip ? runs(part) : in_untraced_wait(off, part);
         },
         runs);
@@ -75,13 +79,15 @@ void HostWalk::between_cuda_calls(const Interval& window) const {
     longest = std::max(longest, part.length());
   }
   // The microseconds between the calls of a tight loop belong to those calls.
-  const bool tight_loop = longest < kBrief && total * 4 < window.length() * 3;
+  const bool tight_loop = longest < kBrief && total < kOwnCodeShare * window.length();
   if (total >= kShortestCompute && !tight_loop) on_cpu(running);
 }
 
 void HostWalk::in_pause(const Pauses::Known& pause, const Interval& part) const {
   const Basis basis = pause.inferred ? Basis::kAllStopped : Basis::kStated;
-  ThreadId actor = pause.kind == PauseKind::kGilWait && pause.actor == ThreadId::kNone ? gil_holder(part) : pause.actor;
+  ThreadId actor = pause.actor;
+  if (pause.kind == PauseKind::kGilWait && actor == ThreadId::kNone)
+    actor = index_.waits.thread_behind({part, id_, nullptr, Awaited::kGil});
   if (actor == id_) actor = ThreadId::kNone;
   Hop own{id_, actor == ThreadId::kNone ? pause.name : StringId::kEmpty};
   Slice& slice = emit(part, cause_of(pause.kind), basis, Confidence::kHigh, own);
@@ -90,8 +96,15 @@ void HostWalk::in_pause(const Pauses::Known& pause, const Interval& part) const 
 
 Slice& HostWalk::emit(const Interval& part, Cause cause, Basis basis, Confidence confidence, const Hop& own,
                       ThreadId culprit) const {
-  return slices_.emplace_back(
-      Slice{part, cause, basis, std::min(confidence, confidence_), waiting_.then(own).then({culprit}), link_});
+  return slices_.emplace_back(Slice{part,
+                                    cause,
+                                    basis,
+                                    std::min(confidence, confidence_),
+                                    waiting_.then(own).then({culprit}),
+                                    link_,
+                                    {},
+                                    {},
+                                    crossing_});
 }
 
 void HostWalk::hand_over(const Interval& part, const Hop& own, const Wake& wake) const {
@@ -105,6 +118,25 @@ void HostWalk::hand_over(const Interval& part, const Hop& own, const Wake& wake)
   waker.link_ = wake.link;
   waker.confidence_ = std::min(confidence_, wake.confidence);
   waker.walk(intersect(part, {-kForever, wake.release}));
+}
+
+void HostWalk::follow(const Wait& wait, const Interval& part, const Wake& wake) const {
+  const bool for_data = wait.call != nullptr && waits_for_data(names_[*wait.call]);
+  if (!for_data && trace_[wake.thread].pid == thread().pid) return hand_over(part, hop(wait), wake);
+
+  HostWalk abroad = *this;
+  if (crossing_.kind == Crossing::Kind::kNone) {
+    abroad.crossing_ = {wake.link.kind == Link::Kind::kChild ? Crossing::Kind::kTool : Crossing::Kind::kWorker,
+                        std::min(confidence_, wake.confidence)};
+  }
+  const size_t first = slices_.size();
+  abroad.hand_over(part, hop(wait), wake);
+  // Brief steps over there are no cost of launching: the program waits for them all the same.
+  const auto open = subtract({part}, merged({slices_.begin() + first, slices_.end()}));
+  if (!is_most_of(covered(open, part), part.length())) return;
+  abroad.link_ = wake.link;
+  for (const Interval& rest : open)
+    abroad.emit(rest, Cause::kInputWait, Basis::kAwaited, wake.confidence, hop(wait), wake.thread);
 }
 
 }  // namespace gapscope

@@ -3,21 +3,11 @@
 #include <optional>
 #include <vector>
 
-#include "analyzers/diagnose/blame/indexed_trace.h"
+#include "analyzers/diagnose/blame/gap_site.h"
 #include "analyzers/diagnose/blame/slice.h"
+#include "analyzers/diagnose/index/indexed_trace.h"
 
 namespace gapscope {
-
-// Up to this size a copy costs its round trip, not its bytes.
-constexpr uint64_t kTinyCopyBytes = 64 * 1024;
-
-// A gap and the work on either side of it.
-struct GapSite {
-  const Device& device;
-  Interval gap;
-  const GpuWork* previous;  // null before the first work
-  const GpuWork& next;
-};
 
 // Names what one thread was doing, following its waits to other threads. It emits slices only for what is worth
 // naming; the brief steps in between stay open, and go to whatever the gap was mainly about.
@@ -35,14 +25,17 @@ class HostWalk {
  private:
   const Thread& thread() const { return trace_[id_]; }
   Hop hop() const { return {id_}; }
-  Hop hop(const CudaCall& call) const { return {id_, call.name}; }
-  Hop hop(const OsCall& call) const { return {id_, call.name, call.stack, call.path}; }
+  Hop hop(const CudaCall& call) const { return hop_in(trace_, id_, call); }
+  Hop hop(const OsCall& call) const { return hop_in(id_, call); }
   Hop hop(const Wait& wait) const { return wait.call != nullptr ? hop(*wait.call) : hop(); }
 
   Slice& emit(const Interval& part, Cause cause, Basis basis, Confidence confidence, const Hop& own,
               ThreadId culprit = ThreadId::kNone) const;
   // Walks the waker's time in place of ours.
   void hand_over(const Interval& part, const Hop& own, const Wake& wake) const;
+  // The same, for a wait that may be for input.
+  void follow(const Wait& wait, const Interval& part, const Wake& wake) const;
+  std::optional<Wake> find(const Wait& wait) const { return index_.waits.find(wait, waiting_); }
   void in_pause(const Pauses::Known& pause, const Interval& part) const;
   void between_cuda_calls(const Interval& window) const;
 
@@ -51,7 +44,7 @@ class HostWalk {
   void in_driver(const CudaCall& call, const Interval& part) const;
   void in_slow_call(const CudaCall& call, const Interval& part) const;
   void in_late_sync(const CudaCall& call, const Interval& part) const;
-  bool behind_driver_lock(const Hop& own, const Interval& part, bool lock_seen) const;
+  bool behind_driver_lock(const Hop& own, const Interval& part, const OsCall* lock = nullptr) const;
 
   // walk_libc.cpp
   bool is_incidental(const OsCall& call) const;
@@ -59,11 +52,9 @@ class HostWalk {
   void in_read(const OsCall& call, const Interval& part) const;
   void awaiting_input(const OsCall& call, const Interval& part, Basis basis, Confidence confidence) const;
   void in_thread_wait(const OsCall& call, const Interval& part) const;
-  void follow(const Wait& wait, const Interval& part, const Wake& wake) const;
-  ThreadId gil_holder(const Interval& part) const;
+  void in_sleep(const OsCall& call, const Interval& part) const;
 
   // walk_cpu.cpp
-  bool may_stop_the_world(ThreadId runner, const Interval& stop) const;
   bool held_off_cpu(const OffCpu& off, const Interval& part, const Hop& own, bool should_run) const;
   bool behind_teammate(const Interval& part) const;
   void in_untraced_wait(const OffCpu& off, const Interval& part) const;
@@ -87,6 +78,7 @@ class HostWalk {
   Chain waiting_;
   Link link_;
   Confidence confidence_ = Confidence::kHigh;
+  Crossing crossing_;
   bool took_over_ = false;  // between a backward pass and its caller
 };
 

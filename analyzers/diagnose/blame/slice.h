@@ -1,54 +1,18 @@
 #pragma once
 
-#include <array>
-#include <span>
+#include <optional>
 #include <vector>
 
 #include "analyzers/causes/cause.h"
-#include "collectors/model/events.h"
+#include "analyzers/diagnose/index/chain.h"
+#include "analyzers/diagnose/names/tasks.h"
 
 namespace gapscope {
-
-// One thread's part in a delay.
-struct Hop {
-  ThreadId thread = ThreadId::kNone;
-  StringId call{};
-  StackId stack{};
-  StringId path{};
-};
-
-// Who waited for whom, from the launching thread on.
-class Chain {
- public:
-  static constexpr size_t kLongest = 8;
-
-  std::span<const Hop> hops() const { return {hops_.data(), size_}; }
-  bool full() const { return size_ >= kLongest - 1; }
-  Hop last() const { return size_ > 0 ? hops_[size_ - 1] : Hop{}; }
-
-  bool contains(ThreadId thread) const {
-    return std::any_of(hops().begin(), hops().end(), [&](const Hop& hop) { return hop.thread == thread; });
-  }
-
-  void add(const Hop& hop) {
-    if (hop.thread != ThreadId::kNone && size_ < kLongest) hops_[size_++] = hop;
-  }
-
-  Chain then(const Hop& hop) const {
-    Chain longer = *this;
-    longer.add(hop);
-    return longer;
-  }
-
- private:
-  std::array<Hop, kLongest> hops_{};
-  uint8_t size_ = 0;
-};
 
 // The rule that named a slice. Findings turn it into a sentence of evidence.
 enum class Basis : uint8_t {
   kInCall,           // the culprit was in the named call
-  kStated,           // the trace states the pause
+  kStated,           // the trace shows the cause outright; its definition has the sentence
   kRange,            // an operator or a Python function that covers the time
   kLogged,           // an event of the program's own log or markers, on the thread that was waited for
   kCorrelated,       // such an event elsewhere, which only coincides with the gap
@@ -61,8 +25,8 @@ enum class Basis : uint8_t {
   kAllStopped,
   kInterpreterWait,
   kNobodyWoke,
+  kAwaited,  // the trace shows who delivers the input, but not what it does meanwhile
   kOtherProcess,
-  kChild,
   kCompilerCache,
   kBlockedRead,  // a read of unknown kind that blocked in one piece
   kCpuTaken,
@@ -84,13 +48,15 @@ enum class Basis : uint8_t {
   kLateStart,
 };
 
-// The wake edge nearest the culprit.
-struct Link {
-  enum class Kind : uint8_t { kNone, kStated, kSignal, kLinedUp, kDriverLock, kStarted, kTeam };
+// Where the walk left the program's own flow of control.
+struct Crossing {
+  enum class Kind : uint8_t {
+    kNone,
+    kWorker,  // for another process, or a thread that sends data
+    kTool,    // for a process that is run and awaited
+  };
   Kind kind = Kind::kNone;
-  Ns lag = 0;        // from the end of the holder's activity to the waiter's return
-  int lined_up = 0;  // of `waits` like this one, for an inferred edge
-  int waits = 0;
+  Confidence confidence = Confidence::kHigh;  // that it is what the program waits for
 };
 
 // A part of a gap with one explanation.
@@ -101,6 +67,9 @@ struct Slice : Interval {
   Chain chain;
   Link link;
   Interval unwoken;  // the whole wait, if this is one that nobody was seen to end
+  Task task = Task::kUntold;
+  Crossing crossing;
+  std::optional<Cause> doing;  // what the walk saw, if the cause has since become that of something larger
 };
 
 inline Slice& add_blank_slice(std::vector<Slice>& slices, const Interval& when) {

@@ -1,10 +1,17 @@
 // A thread in no call: off the CPU, or on it.
 #include "analyzers/diagnose/blame/host_walk.h"
-#include "analyzers/diagnose/blame/running_code.h"
-#include "analyzers/diagnose/blame/scheduling.h"
+#include "analyzers/diagnose/index/running_code.h"
+#include "analyzers/diagnose/index/scheduling.h"
 
 namespace gapscope {
 namespace {
+
+// Fewer samples may be chance.
+constexpr int kConvincingSamples = 3;
+// Samples are taken in user mode only. A thread with under this share of those that are due is in the kernel.
+constexpr double kLeastUserShare = 0.35;
+// A thread's last sample before it blocks is at most this many periods old.
+constexpr int kPeriodsToLastSample = 2;
 
 struct Judgement {
   Cause cause;
@@ -14,12 +21,12 @@ struct Judgement {
 
 std::optional<Judgement> judge_samples(const RunningCode& running, bool scheduling_known) {
   const auto samples = static_cast<double>(running.samples);
-  if (running.expected >= 3 && samples < 0.35 * running.expected) {
+  if (running.expected >= kConvincingSamples && samples < kLeastUserShare * running.expected) {
     if (!scheduling_known) return std::nullopt;  // it may as well have been asleep
     return Judgement{Cause::kPageFaults, Basis::kFewSamples, Confidence::kMedium};
   }
   if (running.samples == 0) return std::nullopt;
-  const Confidence by_count = running.samples >= 3 ? Confidence::kHigh : Confidence::kMedium;
+  const Confidence by_count = running.samples >= kConvincingSamples ? Confidence::kHigh : Confidence::kMedium;
   switch (running.mostly.value_or(Code::kProgram)) {
     case Code::kCompiler: return Judgement{Cause::kJitCompile, Basis::kSamples, by_count};
     case Code::kCollector: return Judgement{Cause::kGcPause, Basis::kSamples, by_count};
@@ -35,57 +42,51 @@ std::optional<Judgement> judge_samples(const RunningCode& running, bool scheduli
 }
 
 // The profiler's wrappers stand in most stacks. Only as the innermost frame do they take the time.
-bool runs_in_profiler(const Trace& trace, const Thread& thread, const std::vector<Interval>& parts) {
-  int64_t balance = 0;
+bool runs_in_profiler(const Names& names, const Thread& thread, const std::vector<Interval>& parts) {
+  constexpr double kNearlyAll = 0.75;  // the program's own code passes through the wrappers too
+  int64_t all = 0;
+  int64_t in_profiler = 0;
   for (const Interval& part : parts) {
     for (const Sample& sample : samples_in(thread, part)) {
-      const auto frames = trace[sample.stack];
-      const std::string_view module = frames.empty() ? "" : base_name(trace[frames[0].module]);
-      balance += module.starts_with("libToolsInjection") || module.starts_with("libcupti") ? 1 : -3;
+      ++all;
+      in_profiler += names.innermost(sample.stack).is_profiler ? 1 : 0;
     }
   }
-  return balance > 0;
+  return in_profiler > kNearlyAll * all;
 }
 
 Cause cause_of_taken_cpu(const Trace& trace, const Names& names, ThreadId taker, const OffCpu& off) {
-  const bool by_profiler = names[taker] == Role::kProfiler && time_on_cpu(trace[taker], off) * 2 > off.length();
+  const bool by_profiler = names[taker] == Role::kProfiler && mostly_on_cpu(trace[taker], off);
   return by_profiler ? Cause::kProfilerOverhead : Cause::kPreempted;
 }
 
 }  // namespace
 
-// A pool's threads also stop together, and resume when one that ran hands out work. But a collector makes no CUDA call,
-// and where there is an OpenMP team, that is likelier than a collector with no name.
-bool HostWalk::may_stop_the_world(ThreadId runner, const Interval& stop) const {
-  const Interval middle{stop.start + stop.length() / 4, stop.end - stop.length() / 8};  // threads stop one by one
-  return !index_.pauses.collects_under_gil(thread().pid) && !names_.has_team(thread().pid) &&
-         std::ranges::none_of(overlapping(trace_[runner].cuda_calls, middle),
-                              [&](const CudaCall& call) { return middle.contains(call.start); });
-}
-
 // Explains time off the CPU that the thread did not ask for. `should_run`: it cannot have blocked of its own accord.
 bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& own, bool should_run) const {
-  if (off.reason != OffCpuReason::kBlocked && covered(index_.pauses.throttling(id_), part) * 2 > part.length()) {
+  if (off.reason != OffCpuReason::kBlocked && is_most_of(covered(index_.pauses.throttling(id_), part), part.length())) {
     emit(part, Cause::kCpuThrottled, Basis::kStated, Confidence::kHigh, own);
     return true;
   }
   const bool stated = off.reason == OffCpuReason::kPreempted;
   const Wait wait{off, id_};
-  const int fellows = !stated && off.length() >= kMs ? count_fellow_waiters(trace_, names_, wait, ThreadId::kNone) : 0;
-  const ThreadId runner = fellows > 0 ? busiest_other_thread(trace_, names_, id_, off) : ThreadId::kNone;
+  const int fellows = !stated && off.length() >= kShortestStall
+                          ? count_fellow_waiters(trace_, names_, index_.active, wait, ThreadId::kNone)
+                          : 0;
+  const ThreadId runner = fellows > 0 ? busiest_other_thread(trace_, names_, index_.active, wait) : ThreadId::kNone;
   if (runner != ThreadId::kNone) {
     // A signal holds threads wherever they are, even inside a CUDA call.
-    const ThreadId finisher = index_.wakers.finisher(thread().pid, off, id_);
-    if (finisher != ThreadId::kNone && time_on_cpu(trace_[finisher], off) * 2 > off.length() &&
-        may_stop_the_world(finisher, off)) {
-      emit(part, Cause::kGcPause, Basis::kStoppedTogether, fellows >= 2 ? Confidence::kHigh : Confidence::kMedium, own,
-           finisher);
+    const ThreadId finisher = index_.waits.thread_behind({off, id_, nullptr, Awaited::kRunner});
+    if (finisher != ThreadId::kNone && mostly_on_cpu(trace_[finisher], off) &&
+        may_stop_the_world(trace_, names_, index_.pauses, finisher, off)) {
+      emit(part, Cause::kGcPause, Basis::kStoppedTogether,
+           fellows >= kConvincingFellows ? Confidence::kHigh : Confidence::kMedium, own, finisher);
       return true;
     }
   }
   if (off.reason == OffCpuReason::kBlocked) return false;
 
-  const Hog hog = find_hog(trace_, id_, off);
+  const Hog hog = find_hog(trace_, index_.active, id_, off);
   const bool in_wait = event_at(thread().os_calls, part.start) != nullptr;
   const bool proven = (hog.took_cpu && (hog.gave_cpu_back || should_run)) || stated;
   if (hog.thread != ThreadId::kNone && (proven || should_run || (in_wait && hog.gave_cpu_back))) {
@@ -101,29 +102,18 @@ bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& 
   return true;
 }
 
-// OpenMP's barriers make no libc call, and the last thread to arrive goes on spinning, so nothing marks their end.
 bool HostWalk::behind_teammate(const Interval& part) const {
-  ThreadId last = ThreadId::kNone;
-  Ns longest = part.length() / 2;
-  for (const ThreadId other : thread_ids(trace_)) {
-    const Thread& mate = trace_[other];
-    if (other == id_ || mate.pid != thread().pid || !names_.is_in_team(other) || waiting_.contains(other)) continue;
-    if (running_code(trace_, names_, mate, {part}).mostly == Code::kTeamRuntime) continue;
-    if (const Ns at_work = time_on_cpu(mate, part); at_work > longest) {
-      last = other;
-      longest = at_work;
-    }
-  }
-  if (last != ThreadId::kNone) hand_over(part, hop(), {last, part.end, {Link::Kind::kTeam}, Confidence::kMedium});
-  return last != ThreadId::kNone;
+  const auto last = find({part, id_, nullptr, Awaited::kTeam});
+  if (last) hand_over(part, hop(), *last);
+  return last.has_value();
 }
 
 void HostWalk::in_untraced_wait(const OffCpu& off, const Interval& part) const {
   if (held_off_cpu(off, part, hop(), false)) return;
-  const auto before = samples_in(thread(), {off.start - 2 * trace_.sample_period, off.start});
+  const auto before = samples_in(thread(), {off.start - kPeriodsToLastSample * trace_.sample_period, off.start});
   if (!before.empty() && names_[before.back().stack].doing == Code::kTeamRuntime && behind_teammate(part)) return;
   const Wait wait{off, id_};
-  if (auto wake = index_.wakers.find(wait, waiting_)) {
+  if (auto wake = find(wait)) {
     wake->confidence = std::min(wake->confidence, Confidence::kMedium);
     follow(wait, part, *wake);
   } else {
@@ -146,7 +136,7 @@ void HostWalk::on_cpu(const std::vector<Interval>& parts) const {
                  Confidence::kLow};
   }
 
-  if (judgement.cause == Cause::kHostCompute && runs_in_profiler(trace_, thread(), parts)) {
+  if (judgement.cause == Cause::kHostCompute && runs_in_profiler(names_, thread(), parts)) {
     judgement = {Cause::kProfilerOverhead, Basis::kSamples, Confidence::kMedium};
   }
   // Where libc was not traced, time in the kernel could be any system call.

@@ -1,8 +1,8 @@
 // A thread inside a CUDA call.
 #include "analyzers/diagnose/blame/host_walk.h"
-#include "analyzers/diagnose/blame/running_code.h"
-#include "analyzers/diagnose/blame/timeline.h"
 #include "analyzers/diagnose/gaps/steps.h"
+#include "analyzers/diagnose/index/running_code.h"
+#include "analyzers/diagnose/index/timeline.h"
 
 namespace gapscope {
 namespace {
@@ -22,12 +22,16 @@ std::optional<Cause> own_cause_of(Api api) {
   }
 }
 
+const GpuWork* if_queued_by(const Trace& trace, const CudaCall& call, const GpuWork* work) {
+  return work != nullptr && trace.launch_of(*work) == &call ? work : nullptr;
+}
+
 bool stages_a_copy(const GpuWork* work) { return work != nullptr && work->pageable && work->size > kTinyCopyBytes; }
 
 }  // namespace
 
 void HostWalk::in_cuda_call(const CudaCall& call, const Interval& part) const {
-  if (part.length() < 2 * kBrief) return in_driver(call, part);
+  if (part.length() < kNoticeable) return in_driver(call, part);
   // What is nested in a CUDA call belongs to it, unless the thread was kept from running.
   const bool libc_traced = mostly_within(part, thread().os_calls_known);
   Ns explained = part.start;
@@ -40,7 +44,7 @@ void HostWalk::in_cuda_call(const CudaCall& call, const Interval& part) const {
       [&](const OsCall& nested, const Interval& inside) {
         if (names_[nested] != Syscall::kLock || inside.length() < kBrief) return;
         catch_up(inside);
-        if (!behind_driver_lock(hop(call), inside, true)) {
+        if (!behind_driver_lock(hop(call), inside, &nested)) {
           emit(inside, own_cause_of(names_[call]).value_or(Cause::kDriverCall), Basis::kInCall, Confidence::kMedium,
                hop(call));
         }
@@ -48,7 +52,7 @@ void HostWalk::in_cuda_call(const CudaCall& call, const Interval& part) const {
       [&](const Interval& outside) {
         for (const OffCpu& off : overlapping(thread().off_cpu, outside)) {
           const Interval held = intersect(off, outside);
-          if (held.length() >= 2 * kBrief && held_off_cpu(off, held, hop(call), libc_traced)) catch_up(held);
+          if (held.length() >= kNoticeable && held_off_cpu(off, held, hop(call), libc_traced)) catch_up(held);
         }
       });
   catch_up({part.end, part.end});
@@ -56,9 +60,8 @@ void HostWalk::in_cuda_call(const CudaCall& call, const Interval& part) const {
 
 void HostWalk::in_driver(const CudaCall& call, const Interval& part) const {
   const Api api = names_[call];
-  const GpuWork* previous =
-      site_.previous != nullptr && trace_.launch_of(*site_.previous) == &call ? site_.previous : nullptr;
-  const GpuWork* next = trace_.launch_of(site_.next) == &call ? &site_.next : nullptr;
+  const GpuWork* previous = if_queued_by(trace_, call, site_.previous);
+  const GpuWork* next = if_queued_by(trace_, call, site_.next);
   if (is_copy(api) && (stages_a_copy(previous) || stages_a_copy(next))) {
     emit(part, Cause::kPageableCopy, Basis::kInCall, Confidence::kHigh, hop(call));
   } else if (api == Api::kSync || (previous != nullptr && api == Api::kBlockingCopy)) {
@@ -77,14 +80,15 @@ void HostWalk::in_slow_call(const CudaCall& call, const Interval& part) const {
   const CudaCall* inner = longest_in(thread().inner_cuda_calls, part);
   const bool inner_tells = inner != nullptr && mostly_within(part, *inner) && own_cause_of(names_[*inner]);
   const auto own_cause = own_cause_of(inner_tells ? names_[*inner] : api);
-  const bool is_next = trace_.launch_of(site_.next) == &call;
+  const GpuWork* next = if_queued_by(trace_, call, site_.next);
   if (running_code(trace_, names_, thread(), {part}).mostly == Code::kCompiler) {
     emit(part, Cause::kJitCompile, Basis::kSamples, Confidence::kHigh, hop(call));
   } else if (own_cause) {
-    emit(part, *own_cause, Basis::kInCall, Confidence::kHigh, hop(inner_tells ? *inner : call));
-  } else if (time_on_cpu(thread(), part) * 2 < part.length() && behind_driver_lock(hop(call), part, false)) {
+    emit(part, *own_cause, Basis::kInCall, Confidence::kHigh,
+         Hop{id_, inner_tells ? inner->name : call.name, {}, {}, hop(call).cuda_call});
+  } else if (!mostly_on_cpu(thread(), part) && behind_driver_lock(hop(call), part)) {
     return;
-  } else if (is_next && index_.launches.is_first_of_its_kernel(site_.next)) {
+  } else if (next != nullptr && index_.launches.is_first_of_its_kernel(*next)) {
     emit(part, Cause::kModuleLoad, Basis::kFirstLaunch, Confidence::kMedium, hop(call));
   } else {
     // Without scheduler events the thread may just as well have been held off the CPU.
@@ -102,28 +106,16 @@ void HostWalk::in_late_sync(const CudaCall& call, const Interval& part) const {
     emit(part, Cause::kStreamWait, Basis::kOtherGpu, Confidence::kHigh, hop(call));
   } else if (const CudaCall* callback = index_.launches.last_call(id_, Api::kCallback, {since, call.start})) {
     emit(part, Cause::kHostCallback, Basis::kInCall, Confidence::kMedium, hop(*callback),
-         index_.wakers.finisher(thread().pid, {part.start, call.end}, id_));
-  } else if (!(slept && held_off_cpu(*off, part, hop(call), false)) && !behind_driver_lock(hop(call), part, false)) {
+         index_.waits.thread_behind({{part.start, call.end}, id_, nullptr, Awaited::kRunner}));
+  } else if (!(slept && held_off_cpu(*off, part, hop(call), false)) && !behind_driver_lock(hop(call), part)) {
     emit(part, Cause::kUnknown, Basis::kSyncOverrun, Confidence::kLow, hop(call)).unwoken = call;
   }
 }
 
-bool HostWalk::behind_driver_lock(const Hop& own, const Interval& part, bool lock_seen) const {
-  const auto rival =
-      index_.launches.rival_in_driver(id_, part, [&](ThreadId other) { return waiting_.contains(other); });
-  const bool lines_up = std::abs(part.end - rival.release) <= kWakeLatency;
-  if (rival.thread != ThreadId::kNone && (lock_seen || lines_up)) {
-    const Link link{Link::Kind::kDriverLock, std::max<Ns>(0, part.end - rival.release)};
-    hand_over(part, own,
-              {rival.thread, rival.release, link, lock_seen && lines_up ? Confidence::kHigh : Confidence::kMedium});
-    return true;
-  }
-  // The profiler's own threads take the driver's lock too.
-  const OsCall* lock = lock_seen ? event_at(thread().os_calls, part.start) : nullptr;
-  const auto wake = lock != nullptr ? index_.wakers.find({*lock, id_, lock}, waiting_) : std::nullopt;
-  if (!wake || (names_[wake->thread] != Role::kProfiler && wake->link.kind != Link::Kind::kStated)) return false;
-  hand_over(part, own, *wake);
-  return true;
+bool HostWalk::behind_driver_lock(const Hop& own, const Interval& part, const OsCall* lock) const {
+  const auto holder = find({part, id_, lock, Awaited::kDriverLock});
+  if (holder) hand_over(part, own, *holder);
+  return holder.has_value();
 }
 
 }  // namespace gapscope

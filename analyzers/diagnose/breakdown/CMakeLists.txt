@@ -1,1 +1,1 @@
-gapscope_library(gapscope_breakdown gapscope_findings)
+gapscope_library(gapscope_breakdown gapscope_cases)

@@ -1,7 +1,7 @@
 // Fills a report's StepProfile and Overview. Both are linear in the trace and bounded in size.
 #pragma once
 
-#include "analyzers/diagnose/findings/tally.h"
+#include "analyzers/diagnose/blame/tally.h"
 #include "analyzers/diagnose/gaps/steps.h"
 #include "analyzers/report/report.h"
 

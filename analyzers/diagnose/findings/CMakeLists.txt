@@ -1,1 +1,1 @@
-gapscope_library(gapscope_findings gapscope_blame gapscope_report)
+gapscope_library(gapscope_findings gapscope_advice)

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/diagnose/blame/timeline.h"
-#include "analyzers/diagnose/findings/actors.h"
+#include "analyzers/diagnose/cases/actors.h"
+#include "analyzers/diagnose/index/timeline.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/words/quantities.h"
 #include "collectors/support/statistics.h"

@@ -1,7 +1,8 @@
 // Weighs what else went on during a finding's gaps against how often it goes on anyway.
 #pragma once
 
-#include "analyzers/diagnose/findings/tally.h"
+#include "analyzers/diagnose/blame/tally.h"
+#include "analyzers/diagnose/gaps/gaps.h"
 #include "analyzers/report/report.h"
 
 namespace gapscope {

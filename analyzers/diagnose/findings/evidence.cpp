@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/diagnose/blame/running_code.h"
-#include "analyzers/diagnose/findings/actors.h"
-#include "analyzers/diagnose/findings/own_words.h"
-#include "analyzers/diagnose/findings/producer.h"
+#include "analyzers/diagnose/cases/actors.h"
+#include "analyzers/diagnose/findings/logged_evidence.h"
+#include "analyzers/diagnose/index/running_code.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/words/quantities.h"
 #include "analyzers/report/words/terminal.h"
@@ -25,7 +24,7 @@ bool is_all_one_call(const Tally& tally) { return heaviest(tally.by_call).second
 std::string link_sentence(const Trace& trace, const Tally& tally) {
   const Slice& typical = typical_example(tally);
   const auto hops = typical.chain.hops();
-  if (typical.link.kind == Link::Kind::kNone || hops.size() < 2) return "";
+  if (typical.link.kind == Link::Kind::kNone || typical.link.kind == Link::Kind::kChild || hops.size() < 2) return "";
   std::vector<Ns> lags;
   for (const auto& example : tally.examples) {
     if (example.link.kind == typical.link.kind && example.length() * 5 >= typical.length())
@@ -97,6 +96,11 @@ std::string samples_sentence(const IndexedTrace& index, const Tally& tally, cons
                      count_text(total, "sample"), place);
 }
 
+// The end of a sentence.
+std::string inside_range_text(std::string_view name) {
+  return fmt::format("inside the range '{}'.", shortened(name, 80));
+}
+
 // The program's own words for the place, unless they cover the whole step anyway.
 std::string range_sentence(const Trace& trace, const Tally& tally) {
   std::map<StringId, Ns> ranges;
@@ -114,21 +118,73 @@ std::string range_sentence(const Trace& trace, const Tally& tally) {
   return "Most of this time is " + inside_range_text(trace[name]);
 }
 
-std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
+// For a finding that rests on operators and Python calls alone.
+std::string ranges_sentence(const Trace& trace, const Case& found) {
+  const Actor& culprit = found.culprit();
+  std::string why =
+      !culprit.call.empty()
+          ? calls_sentence(trace, *found.tally)
+          : fmt::format("During the gaps {} is in {}.", thread_text(culprit),
+                        culprit.function.empty() ? "many short operators" : "the Python code of " + culprit.function);
+  if (found.cause == Cause::kGilWait) why += " The launching thread stands still meanwhile, outside any operator.";
+  if (found.figures.confidence == name_of(Confidence::kLow)) why += " Only that range's name suggests the cause.";
+  if (found.figures.chain.size() > 1 && classify_python_frame(found.figures.chain[0].call) == Task::kThreadWait)
+    why += " It finishes just as the launching thread's wait ends.";
+  return why;
+}
+
+std::string crossing_sentence(const Trace& trace, const Case& found) {
+  const auto& chain = found.figures.chain;
+  const auto other = std::ranges::find_if(chain, [&](const Actor& hop) { return hop.pid != chain.front().pid; });
+  const Crossing::Kind crossing = found.tally->main(&Manner::crossing);
+  if (other == chain.end() || crossing == Crossing::Kind::kNone) return "";
+  if (crossing == Crossing::Kind::kWorker)
+    return "The data comes from another process, which had not delivered it yet.";
+  return fmt::format("The process {} begins after the last launch, and ends before {} goes on.", thread_text(*other),
+                     name_of_thread(trace, typical_example(*found.tally).chain.hops().front().thread));
+}
+
+// The operator or the annotation, where the chain and the other sentences do not show it.
+std::string remarks_on_place(const Case& found, const std::vector<std::string>& sentences) {
+  const Actor& culprit = found.culprit();
+  const std::string& called = found.called_operator;
+  if (!called.empty() && found.basis != Basis::kRange && called != culprit.call && called != culprit.function)
+    return fmt::format(" The call is made by {}.", called);
+  if (!culprit.call.empty() || !culprit.function.empty() || found.annotation.empty()) return "";
+  const std::string inside = inside_range_text(found.annotation);
+  const auto says_so = [&](const std::string& sentence) { return sentence.ends_with(inside); };
+  return std::ranges::none_of(sentences, says_so) ? " It is " + inside : "";
+}
+
+std::string companions_sentence(const Case& found) {
+  std::vector<std::string> parts;
+  for (const Tally* other : found.companions)
+    parts.push_back(fmt::format("{} of {}", duration_text(other->lost), id_of(other->cause)));
+  return fmt::format("These stalls come with {}; being rid of all of it gives {}.", list_text(parts),
+                     gain_text(found.gain_with_companions));
+}
+
+std::string basis_sentence(const IndexedTrace& index, const Case& found) {
+  const Tally& tally = *found.tally;
   const Trace& trace = index.trace;
   const std::string thread = name_of_thread(trace, tally.main_thread());
   const auto hops = typical_example(tally).chain.hops();
   const std::string first = name_of_thread(trace, hops.empty() ? ThreadId::kNone : hops.front().thread);
   const std::string& call = trace[tally.main_call()];
   switch (tally.main_basis()) {
-    case Basis::kInCall:
-    case Basis::kRange: return calls_sentence(trace, tally);
+    case Basis::kInCall: return calls_sentence(trace, tally);
+    case Basis::kRange: return ranges_sentence(trace, found);
     case Basis::kLogged:
-    case Basis::kCorrelated: return event_sentence(index, tally);
+    case Basis::kCorrelated: return event_sentence(trace, found);
     case Basis::kStated:
     case Basis::kShortSteps:
-      return fmt::format(fmt::runtime(definition_of(tally.cause).seen), fmt::arg("launcher", first),
-                         fmt::arg("culprit", thread), fmt::arg("call", call));
+      return fmt::format(
+          fmt::runtime(
+              definition_of(found.doing == tally.cause || found.tally->main(&Manner::crossing) == Crossing::Kind::kNone
+                                ? tally.cause
+                                : found.doing)
+                  .seen),
+          fmt::arg("launcher", first), fmt::arg("culprit", thread), fmt::arg("call", call));
     case Basis::kSamples:
     case Basis::kFewSamples: return samples_sentence(index, tally, thread);
     case Basis::kOnCpu: return thread + " is on the CPU during the gaps, in no traced call; no samples show where.";
@@ -145,13 +201,9 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
       return "The interpreter itself waits on a condition variable, which it does only for the GIL.";
     case Basis::kNobodyWoke:
       return fmt::format("{} waits in {}, and no other thread's activity ends as it resumes.", thread, call);
+    case Basis::kAwaited: return "";
     case Basis::kOtherProcess:
-      return tally.cause == Cause::kGpuContention
-                 ? "The work was queued in time and started late, while " + thread +
-                       " of another process was using CUDA."
-                 : "The data comes from another process, which had not delivered it yet.";
-    case Basis::kChild:
-      return fmt::format("The process {} begins after the last launch, and ends before {} goes on.", thread, first);
+      return "The work was queued in time and started late, while " + thread + " of another process was using CUDA.";
     case Basis::kCompilerCache:
       return first +
              " runs Python code and uses torch.compile's cache. The trace does not show where the compiler begins, so "
@@ -203,26 +255,23 @@ std::string basis_sentence(const IndexedTrace& index, const Tally& tally) {
 
 }  // namespace
 
-std::string inside_range_text(std::string_view name) {
-  return fmt::format("inside the range '{}'.", shortened(name, 80));
-}
-
-std::vector<std::string> evidence_for(const IndexedTrace& index, const Tally& tally) {
+std::vector<std::string> evidence_for(const IndexedTrace& index, const Case& found) {
+  const Tally& tally = *found.tally;
   const std::string link = link_sentence(index.trace, tally);
-  const bool chain_says_it = !link.empty() && tally.main_basis() == Basis::kInCall && is_all_one_call(tally);
-  const std::string basis = chain_says_it ? "" : basis_sentence(index, tally);
+  const bool chain_says_it = !link.empty() && found.basis == Basis::kInCall && is_all_one_call(tally);
+  const std::string basis = chain_says_it ? "" : basis_sentence(index, found);
   // For a plain holder the wake edge is the proof; for the rest, what was seen is.
-  const bool link_leads = tally.main_basis() == Basis::kInCall || tally.main_basis() == Basis::kSamples;
-  std::vector<std::string> sentences = {link_leads ? link : basis, link_leads ? basis : link};
-  if (tally.main_basis() == Basis::kStoppedTogether && tally.cause == Cause::kGcPause) {
+  const bool link_leads = found.basis == Basis::kInCall || found.basis == Basis::kSamples;
+  std::vector<std::string> sentences = {crossing_sentence(index.trace, found), link_leads ? link : basis,
+                                        link_leads ? basis : link};
+  if (found.basis == Basis::kStoppedTogether && found.cause == Cause::kGcPause) {
     sentences.push_back(samples_sentence(index, tally, name_of_thread(index.trace, tally.main_thread())));
   }
-  if (tally.cause == Cause::kInputWait && tally.main_basis() == Basis::kOtherProcess)
-    sentences.insert(sentences.begin() + 1, producer_sentence(index, tally));
-  if (!is_routine(tally.cause) && tally.main_basis() != Basis::kRange)
-    sentences.push_back(range_sentence(index.trace, tally));
+  if (!is_routine(found.cause) && found.basis != Basis::kRange) sentences.push_back(range_sentence(index.trace, tally));
   std::erase(sentences, "");
-  if (sentences.empty()) sentences.emplace_back(topic_of(tally.cause).recognised);
+  if (sentences.empty()) sentences.emplace_back(topic_of(found.cause).recognised);
+  sentences.front() += remarks_on_place(found, sentences);
+  if (!found.companions.empty()) sentences.insert(sentences.begin() + 1, companions_sentence(found));
   return sentences;
 }
 

@@ -1,22 +1,29 @@
 #include "analyzers/diagnose/findings/missing_evidence.h"
 
-#include "analyzers/diagnose/findings/advice.h"
-#include "analyzers/report/phrases.h"
+#include "analyzers/diagnose/names/platform.h"
 #include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
 namespace {
 
-constexpr const char* kOurRecorder = "gapscope record -- YOUR_PROGRAM";
-
 const char* words_for(Evidence evidence) {
   switch (evidence) {
+    case Evidence::kGpuWork: return "GPU work";
     case Evidence::kCudaCalls: return "CUDA calls";
+    case Evidence::kEarlyLaunches: return "the launches of all GPU work, from the program's start";
+    case Evidence::kWholeGraphs: return "the time of each graph as a whole";
+    case Evidence::kGpuSwitches: return "the GPU's context switches";
     case Evidence::kOsCalls: return "libc calls";
+    case Evidence::kAllOsCalls: return "the calls that nsys misses, and why threads left the CPU";
+    case Evidence::kRawSystemCalls: return "system calls that bypass libc";
+    case Evidence::kFilePaths: return "file paths";
     case Evidence::kScheduling: return "scheduler events";
     case Evidence::kSamples: return "CPU samples";
-    case Evidence::kFilePaths: return "file paths";
+    case Evidence::kSampledCallers: return "the callers in its CPU samples";
     case Evidence::kPythonFrames: return "Python frames";
+    case Evidence::kWakers: return "who ended each wait";
+    case Evidence::kCollections: return "the collector's own record of its pauses";
+    case Evidence::kOwnLog: return "what the program did meanwhile, which its own log can tell";
   }
   return "";
 }
@@ -26,98 +33,86 @@ class WishList {
  public:
   explicit WishList(const Trace& trace) : trace_(trace) {}
 
-  void add(const std::string& what, const std::string& command) {
-    auto entry = std::find_if(wishes_.begin(), wishes_.end(), [&](const auto& wish) { return wish.first == command; });
-    if (entry == wishes_.end()) entry = wishes_.insert(entry, {command, {}});
-    if (std::find(entry->second.begin(), entry->second.end(), what) == entry->second.end())
-      entry->second.push_back(what);
-  }
-
-  // Returns whether the trace lacks any of them.
-  bool add_absent(std::initializer_list<Evidence> kinds) {
+  // Adds those that the trace lacks and a command records. Returns whether there are any.
+  bool add(std::initializer_list<Evidence> kinds) {
     bool any = false;
     for (const Evidence kind : kinds) {
-      if (const auto how = trace_.how_to_record.find(kind); how != trace_.how_to_record.end()) {
-        add(words_for(kind), how->second);
-        any = true;
-      }
+      const std::string_view command = trace_.capabilities.how_to_record(kind);
+      if (command.empty()) continue;
+      any = true;
+      auto wish = std::ranges::find(wishes_, command, &Wish::command);
+      if (wish == wishes_.end()) wish = wishes_.insert(wish, {command});
+      if (std::ranges::count(wish->whats, words_for(kind)) == 0) wish->whats.emplace_back(words_for(kind));
     }
     return any;
   }
 
   std::vector<MissingEvidence> entries() const {
     std::vector<MissingEvidence> entries;
-    for (const auto& [command, whats] : wishes_) entries.push_back({list_text(whats), command});
+    for (const Wish& wish : wishes_)
+      entries.push_back({in_terms_of(trace_.platform, list_text(wish.whats)), std::string(wish.command)});
     return entries;
   }
 
  private:
+  struct Wish {
+    std::string_view command;
+    std::vector<std::string> whats;
+  };
+
   const Trace& trace_;
-  std::vector<std::pair<std::string, std::vector<std::string>>> wishes_;
+  std::vector<Wish> wishes_;
 };
 
-void wish_for(const Trace& trace, const Tally& tally, const Finding& finding, WishList& wishes) {
-  const Basis basis = tally.main_basis();
+// With all the usual evidence of the host in the trace, this is what could still settle it.
+void wish_for_more(const Case& found, WishList& wishes) {
+  if (found.cause == Cause::kUnknown && wishes.add({Evidence::kRawSystemCalls})) return;
+  if (found.cause == Cause::kHostCompute) {
+    if (found.language == Language::kPython) wishes.add({Evidence::kCollections});
+  } else if (found.cause == Cause::kGcPause) {
+    wishes.add({Evidence::kCollections});
+  } else if (found.cause == Cause::kLockWait || found.basis == Basis::kNobodyWoke) {
+    wishes.add({Evidence::kWakers});
+  } else if (found.basis != Basis::kBlockedRead) {
+    wishes.add({Evidence::kAllOsCalls});
+  }
+}
 
-  if (basis == Basis::kBlockedRead ||
-      (tally.cause == Cause::kFileIo && finding.culprit && finding.culprit->path.empty())) {
-    wishes.add_absent({Evidence::kFilePaths});
+void wish_for(const Trace& trace, const Case& found, WishList& wishes) {
+  if (found.basis == Basis::kBlockedRead ||
+      (found.cause == Cause::kFileIo && found.figures.culprit && found.culprit().path.empty())) {
+    wishes.add({Evidence::kFilePaths});
   }
-  const bool nameless = tally.cause == Cause::kHostCompute && basis == Basis::kSamples && finding.culprit &&
-                        finding.culprit->function.empty();
-  if (nameless && trace.states_reasons && language_of(trace, finding.culprit->pid) == Language::kNative) {
-    wishes.add("the callers in its CPU samples", "c++ -g -fno-omit-frame-pointer YOUR_SOURCES");
+  const bool nameless =
+      found.cause == Cause::kHostCompute && found.basis == Basis::kSamples && found.culprit().function.empty();
+  if (nameless && found.language == Language::kNative) wishes.add({Evidence::kSampledCallers});
+  if (found.figures.confidence == name_of(Confidence::kHigh) || is_routine(found.cause)) return;
+  switch (found.basis) {
+    case Basis::kLateStart: wishes.add({Evidence::kGpuSwitches}); return;
+    case Basis::kInsideGraph: wishes.add({Evidence::kWholeGraphs}); return;
+    case Basis::kNoLaunch:
+    case Basis::kThinnedTrace:
+      if (!wishes.add({Evidence::kCudaCalls})) wishes.add({Evidence::kEarlyLaunches});
+      return;
+    case Basis::kFirstLaunch:
+    case Basis::kQueuedInTime:
+    case Basis::kLaunchWithoutWork: return;
+    default: break;
   }
-  if (finding.confidence == "high" || is_routine(tally.cause)) return;
-  if (basis == Basis::kLateStart)
-    return wishes.add("the GPU's context switches", "nsys profile --gpuctxsw=true YOUR_PROGRAM");
-  if (basis == Basis::kInsideGraph) {
-    return wishes.add("the time of each graph as a whole", "nsys profile --cuda-graph-trace=graph YOUR_PROGRAM");
-  }
-  if (basis == Basis::kNoLaunch || basis == Basis::kThinnedTrace) {
-    if (!wishes.add_absent({Evidence::kCudaCalls}))
-      wishes.add("the launches of all GPU work, from the program's start", "nsys profile YOUR_PROGRAM");
-    return;
-  }
-  if (basis == Basis::kFirstLaunch || basis == Basis::kQueuedInTime || basis == Basis::kLaunchWithoutWork) return;
-  if (trace.fact_mentions("os", "Windows") && trace.logged_events.empty()) {
-    wishes.add("what the program did meanwhile, which its own log can tell",
-               "gapscope analyze TRACE --events YOUR_LOG");
-  }
-  if (wishes.add_absent({Evidence::kPythonFrames, Evidence::kOsCalls, Evidence::kScheduling, Evidence::kSamples}))
-    return;
-  if (trace.states_reasons) {
-    if (tally.cause == Cause::kUnknown) wishes.add("system calls that bypass libc", "strace -f -T -tt YOUR_PROGRAM");
-  } else if (tally.cause == Cause::kHostCompute) {
-    if (language_of(trace, finding.culprit->pid) == Language::kPython) wishes.add("Python's collections", kOurRecorder);
-  } else if (tally.cause == Cause::kGcPause) {
-    wishes.add("the collector's own record of its pauses", kOurRecorder);
-  } else if (tally.cause == Cause::kLockWait || basis == Basis::kNobodyWoke) {
-    wishes.add("who ended each wait", kOurRecorder);
-  } else if (basis != Basis::kBlockedRead) {
-    wishes.add("the calls that nsys misses, and why threads left the CPU", kOurRecorder);
-  }
+  if (trace.logged_events.empty()) wishes.add({Evidence::kOwnLog});
+  if (!wishes.add({Evidence::kPythonFrames, Evidence::kOsCalls, Evidence::kScheduling, Evidence::kSamples}))
+    wish_for_more(found, wishes);
 }
 
 }  // namespace
 
-void add_missing_evidence(const Trace& trace, const std::vector<Tally>& tallies, Report& report) {
+std::vector<MissingEvidence> missing_evidence(const Trace& trace, const std::vector<Case>& cases) {
   WishList wishes(trace);
-  if (report.devices.empty() && !trace.states_reasons) {
-    const auto how = trace.how_to_record.find(Evidence::kCudaCalls);
-    wishes.add("GPU work",
-               how != trace.how_to_record.end() ? how->second : "nsys profile --trace=cuda,nvtx,osrt YOUR_PROGRAM");
+  if (trace.devices.empty()) wishes.add({Evidence::kGpuWork});
+  for (const Case& found : cases) {
+    if (found.matters) wish_for(trace, found, wishes);
   }
-  for (size_t i = 0; i < tallies.size(); ++i) {
-    Finding& finding = report.findings[i];
-    const bool unknown_warm_up = i == 0 && finding.warm_up && tallies[i].cause == Cause::kUnknown;
-    if (is_worth_detail(finding, report) || unknown_warm_up) {
-      wish_for(trace, tallies[i], finding, wishes);
-    } else if (tallies[i].cause == Cause::kUnknown) {
-      finding.fix = "This matters little here. Narrow the report to it (--from, --to) to learn what to record.";
-    }
-  }
-  report.missing_evidence = wishes.entries();
+  return wishes.entries();
 }
 
 }  // namespace gapscope

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "analyzers/diagnose/findings/tally.h"
-#include "analyzers/report/report.h"
+#include "analyzers/diagnose/cases/case.h"
 
 namespace gapscope {
 
-// What would settle the findings that matter and are not certain. `tallies` are those of the report's findings.
-void add_missing_evidence(const Trace& trace, const std::vector<Tally>& tallies, Report& report);
+// What would settle the findings that matter and are not certain.
+std::vector<MissingEvidence> missing_evidence(const Trace& trace, const std::vector<Case>& cases);
 
 }  // namespace gapscope

@@ -37,27 +37,32 @@ Interval whole_span(const Device& device) {
   return span;
 }
 
-DeviceGaps gaps_of(const Device& device, const std::vector<Interval>& wanted, const Interval& window) {
+DeviceGaps gaps_of(const Device& device, const std::vector<Interval>& wanted, const Interval& window, Ns least_end) {
   DeviceGaps result{&device};
-  const Interval bounds = intersect(whole_span(device), window);
+  Interval whole = whole_span(device);
+  if (!device.work.empty()) whole.end = std::max(whole.end, least_end);
+  const Interval bounds = intersect(whole, window);
   for (const Interval& piece : overlapping(wanted, bounds)) result.span.push_back(intersect(piece, bounds));
   result.span = subtract(result.span, merged({device.summaries.begin(), device.summaries.end()}));
   for (const Interval& piece : result.span) result.span_ns += piece.length();
 
   reserve_large(result.gaps, device.work.size());
   uint32_t latest = 0;
-  for (uint32_t next = 1; next < device.work.size(); ++next) {
-    const Interval hole{device.work[latest].end, device.work[next].start};
-    if (!hole.empty()) {
-      for (const Interval& piece : overlapping(result.span, hole)) {
-        const Interval gap = intersect(piece, hole);
-        result.gaps.push_back({gap, latest, next});
-        result.idle_ns += gap.length();
-        result.longest_ns = std::max(result.longest_ns, gap.length());
-      }
+  const auto add_hole = [&](Ns end, uint32_t next) {
+    const Interval hole{device.work[latest].end, end};
+    if (hole.empty()) return;
+    for (const Interval& piece : overlapping(result.span, hole)) {
+      const Interval gap = intersect(piece, hole);
+      result.gaps.push_back({gap, latest, next});
+      result.idle_ns += gap.length();
+      result.longest_ns = std::max(result.longest_ns, gap.length());
     }
+  };
+  for (uint32_t next = 1; next < device.work.size(); ++next) {
+    add_hole(device.work[next].start, next);
     if (device.work[next].end >= device.work[latest].end) latest = next;
   }
+  if (!device.work.empty()) add_hole(least_end, Gap::kNoWork);
   return result;
 }
 
@@ -65,11 +70,13 @@ DeviceGaps gaps_of(const Device& device, const std::vector<Interval>& wanted, co
 
 std::vector<DeviceGaps> find_gaps(const Trace& trace, const Scope& scope) {
   const auto wanted = scope.range ? time_in_ranges(trace, *scope.range) : std::vector{kAllTime};
+  const Ns least_end = scope.to_the_end ? trace.end.value_or(-kForever) : -kForever;
   std::vector<DeviceGaps> devices;
   std::vector<int64_t> ids;
   for (const Device& device : trace.devices) {
     ids.push_back(device.id);
-    if (!scope.device || *scope.device == device.id) devices.push_back(gaps_of(device, wanted, scope.window));
+    if (!scope.device || *scope.device == device.id)
+      devices.push_back(gaps_of(device, wanted, scope.window, least_end));
   }
   if (ids.empty()) return devices;
   if (devices.empty()) {

@@ -13,13 +13,25 @@ struct Scope {
   Interval window = kAllTime;
   std::optional<std::string> range;  // only the time within annotations of this name
   std::optional<int64_t> device;
+  bool to_the_end = false;  // the span runs on to the end of the recording, as that of a job that is stuck does
 };
 
 // A hole in the union of a device's work, cut to the scope.
 struct Gap : Interval {
+  static constexpr uint32_t kNoWork = UINT32_MAX;
+
   uint32_t previous = 0;  // the work whose end opened the hole, as an index into Device::work
-  uint32_t next = 0;      // the work that ends it
+  uint32_t next = 0;      // the work that ends it, or kNoWork
 };
+
+inline const GpuWork* work_after(const Device& device, const Gap& gap) {
+  return gap.next != Gap::kNoWork ? &device.work[gap.next] : nullptr;
+}
+
+// The gap as it is before the scope cuts it.
+inline Interval whole_hole(const Trace& trace, const Device& device, const Gap& gap) {
+  return {device.work[gap.previous].end, gap.next != Gap::kNoWork ? device.work[gap.next].start : *trace.end};
+}
 
 // The part of the span before the main loop is under way.
 struct WarmUp {

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "analyzers/diagnose/gaps/work_steps.h"
-#include "analyzers/diagnose/names/ranges.h"
+#include "analyzers/diagnose/names/tasks.h"
 #include "collectors/support/statistics.h"
 #include "collectors/support/text.h"
 

@@ -5,7 +5,7 @@
 namespace gapscope {
 namespace {
 
-constexpr Ns kShortestStall = 10 * kMs;
+constexpr Ns kShortestWarmUpGap = 10 * kMs;
 constexpr size_t kLongestRun = 8;
 constexpr size_t kRunsSampled = 1000;
 
@@ -37,7 +37,7 @@ std::optional<Ns> under_way_at(const std::vector<Ns>& starts) {
 }  // namespace
 
 WarmUp find_warm_up(const Trace& trace, const DeviceGaps& device, const Steps& steps) {
-  if (device.longest_ns < kShortestStall) return {};
+  if (device.longest_ns < kShortestWarmUpGap) return {};
   std::vector<Ns> starts = starts_on_gpu(trace, *device.device, steps);
   std::erase_if(starts, [&](Ns start) { return start >= device.span.back().end; });
   const auto end = under_way_at(starts);
@@ -57,7 +57,7 @@ WarmUp find_warm_up(const Trace& trace, const DeviceGaps& device, const Steps& s
   }
   // A stall that recurs may happen to strike in the first steps too.
   const bool stands_apart = before_steps * 2 >= warm_up.idle_ns || warm_up.idle_ns / 2 > warm_up.longest_gap_after;
-  const bool matters = longest >= kShortestStall && warm_up.idle_ns * 10 >= device.idle_ns;
+  const bool matters = longest >= kShortestWarmUpGap && warm_up.idle_ns * 10 >= device.idle_ns;
   // A few quick repeats at the very end are not what the program is for.
   const bool loop_follows = device.span_ns - warm_up.span_ns >= std::min(kSecond, device.span_ns / 10);
   return stands_apart && matters && loop_follows ? warm_up : WarmUp{};

@@ -1,1 +1,2 @@
-gapscope_library(gapscope_names gapscope_model)
+find_package(Boost REQUIRED)
+gapscope_library(gapscope_names gapscope_causes Boost::headers)

@@ -24,6 +24,7 @@ constexpr std::pair<std::string_view, Api> kApiStems[] = {
     {"WaitExternalSemaphores", Api::kStreamWait},
     {"StreamBeginCapture", Api::kBeginCapture},
     {"StreamEndCapture", Api::kEndCapture},
+    {"GraphInstantiate", Api::kBuildGraph},
     {"Malloc", Api::kAlloc},
     {"Free", Api::kAlloc},
     {"HostAlloc", Api::kAlloc},

@@ -36,6 +36,14 @@ bool is_collector(std::string_view symbol, Code module) {
                                   "v8::internal::Heap::CollectGarbage", "v8::internal::MarkCompact"});
 }
 
+bool is_in_compiler_cache(std::string_view path) {
+  if (!path.starts_with('/')) return false;
+  // Importing PyTorch makes the folder itself. The two inside it are there whatever it is called.
+  const size_t folder = path.find("/torchinductor_");
+  return (folder != std::string_view::npos && path.find('/', folder + 1) != std::string_view::npos) ||
+         contains_any(path, {"/fxgraph/", "/aotautograd/"});
+}
+
 }  // namespace
 
 Code classify_module(std::string_view path) {
@@ -71,17 +79,34 @@ Code classify_frame(std::string_view symbol, Code module) {
   return symbol == "_start" || symbol == "execute_native_thread_routine" ? Code::kSystem : Code::kProgram;
 }
 
+bool is_profiler_module(std::string_view path) {
+  return starts_with_any(base_name(path), {"libToolsInjection", "libcupti"});
+}
+
+Language language_of_module(std::string_view path) {
+  const Code code = classify_module(path);
+  if (code == Code::kManagedRuntime)
+    return contains_any(base_name(path), {"jvm"}) ? Language::kJava : Language::kDotNet;
+  return code == Code::kInterpreter ? Language::kPython : Language::kNative;
+}
+
+Language language_of_thread(std::string_view name) {
+  if (starts_with_any(name, {"python", "pt_"})) return Language::kPython;
+  if (name == "VM Thread") return Language::kJava;
+  return name.starts_with(".NET") ? Language::kDotNet : Language::kNative;
+}
+
 bool is_compiler_program(std::string_view name) {
   const Words programs = {"ptxas", "nvcc", "cicc", "nvlink", "cc1", "cc1plus", "gcc", "g++", "c++", "clang", "clang++"};
   return std::ranges::find(programs, name) != programs.end();
 }
 
-bool is_in_compiler_cache(std::string_view path) {
-  if (!path.starts_with('/')) return false;
-  // Importing PyTorch makes the folder itself. The two inside it are there whatever it is called.
-  const size_t folder = path.find("/torchinductor_");
-  return (folder != std::string_view::npos && path.find('/', folder + 1) != std::string_view::npos) ||
-         contains_any(path, {"/fxgraph/", "/aotautograd/"});
+FileKind classify_path(std::string_view path) {
+  if (path.empty()) return FileKind::kUnknown;
+  if (starts_with_any(path, {"/dev/nvidia", "/dev/kfd"})) return FileKind::kGpu;
+  const bool device = path.starts_with("/dev/") && !starts_with_any(path, {"/dev/shm", "/dev/nvme", "/dev/sd"});
+  if (device || starts_with_any(path, {"pipe:", "socket:", "anon_inode:"})) return FileKind::kStream;
+  return is_in_compiler_cache(path) ? FileKind::kCompilerCache : FileKind::kOrdinary;
 }
 
 Role classify_thread(std::string_view name) {

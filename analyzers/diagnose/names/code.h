@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "collectors/model/stacks.h"
+
 namespace gapscope {
 
 enum class Code : uint8_t {
@@ -19,15 +21,30 @@ enum class Code : uint8_t {
   kTeamRuntime,  // OpenMP or TBB, where a thread spins or sleeps until its team is done
   kSpinLock,
 };
+constexpr size_t kKindsOfCode = static_cast<size_t>(Code::kSpinLock) + 1;
 
 Code classify_module(std::string_view path);
 // The symbol decides where it is telling, and else the module.
 Code classify_frame(std::string_view symbol, Code module);
 
+// The profiler's own library, which Code::kSystem includes.
+bool is_profiler_module(std::string_view path);
+// The language whose interpreter or runtime this binary is, or whose runtime gives a thread this name.
+Language language_of_module(std::string_view path);
+Language language_of_thread(std::string_view name);
+
 // By the name of its main thread.
 bool is_compiler_program(std::string_view name);
-// A file that torch.compile writes or reads back.
-bool is_in_compiler_cache(std::string_view path);
+
+enum class FileKind : uint8_t {
+  kUnknown,
+  kOrdinary,
+  kCompilerCache,  // a file that torch.compile writes or reads back
+  kStream,         // a pipe, a socket or a device
+  kGpu,
+};
+
+FileKind classify_path(std::string_view path);
 
 enum class Role : uint8_t { kProgram, kDriver, kProfiler };
 

@@ -1,1 +1,1 @@
-gapscope_library(gapscope_observations gapscope_findings gapscope_ncu gapscope_ranks)
+gapscope_library(gapscope_observations gapscope_cases gapscope_ncu gapscope_ranks)

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "analyzers/diagnose/findings/actors.h"
+#include "analyzers/diagnose/cases/actors.h"
 #include "analyzers/diagnose/observations/rules.h"
 #include "analyzers/report/words/quantities.h"
 
@@ -57,6 +57,7 @@ std::optional<Observation> find_launch_blocking(const Trace& trace, const Names&
 
   // Only until the call returns, and while the next launch travels: the rest of a gap has causes of its own.
   for (const Gap& gap : device.gaps) {
+    if (gap.next == Gap::kNoWork) continue;
     const GpuWork& before = works[gap.previous];
     if (!was_waited_for(trace, before)) continue;
     const CudaCall* next = trace.launch_of(works[gap.next]);

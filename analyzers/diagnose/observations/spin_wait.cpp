@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "analyzers/diagnose/blame/timeline.h"
-#include "analyzers/diagnose/findings/actors.h"
+#include "analyzers/diagnose/cases/actors.h"
+#include "analyzers/diagnose/index/timeline.h"
 #include "analyzers/diagnose/observations/rules.h"
 #include "analyzers/diagnose/observations/spinning.h"
 #include "analyzers/report/phrases.h"

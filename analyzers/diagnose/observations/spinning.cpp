@@ -1,16 +1,16 @@
 #include "analyzers/diagnose/observations/spinning.h"
 
 #include "analyzers/diagnose/blame/host_walk.h"
-#include "analyzers/diagnose/blame/timeline.h"
+#include "analyzers/diagnose/index/timeline.h"
 #include "collectors/support/statistics.h"
 
 namespace gapscope {
 namespace {
 
 // A shorter call found the GPU done, or nearly.
-constexpr Ns kShortestWait = kBrief / 2;
+constexpr Ns kShortestWait = kNegligible;
 // Queries this close together have no work between them.
-constexpr Ns kPollingInterval = kBrief / 5;
+constexpr Ns kPollingInterval = 20 * kUs;
 
 // Nothing if the trace cannot tell spinning from sleeping.
 std::optional<Ns> cpu_time_in(const Thread& thread, const Names& names, const Interval& wait) {
@@ -46,10 +46,9 @@ void add_wait(Spinning& spinning, std::map<StringId, Ns>& by_call, const Thread&
 
 // The outermost query call in the stack, if there is one.
 StringId query_in(const Trace& trace, const Names& names, StackId stack) {
-  const auto frames = trace[stack];
-  const auto query = std::find_if(frames.rbegin(), frames.rend(),
-                                  [&](const Frame& frame) { return names.api_of(frame.symbol) == Api::kQuery; });
-  return query != frames.rend() ? query->symbol : StringId::kEmpty;
+  StringId query = StringId::kEmpty;
+  for (const Frame& frame : trace[stack]) query = names.api_of(frame.symbol) == Api::kQuery ? frame.symbol : query;
+  return query;
 }
 
 // nsys leaves cudaStreamQuery out by default, so a loop around it shows only in the samples' stacks.

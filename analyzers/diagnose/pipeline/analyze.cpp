@@ -3,10 +3,9 @@
 #include <utility>
 
 #include "analyzers/diagnose/breakdown/profile.h"
-#include "analyzers/diagnose/findings/companions.h"
+#include "analyzers/diagnose/cases/regroup.h"
 #include "analyzers/diagnose/findings/findings.h"
 #include "analyzers/diagnose/findings/missing_evidence.h"
-#include "analyzers/diagnose/findings/regroup.h"
 #include "analyzers/diagnose/gaps/warm_up.h"
 #include "analyzers/diagnose/observations/observations.h"
 #include "analyzers/diagnose/pipeline/device_summary.h"
@@ -60,35 +59,44 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   const std::vector<Steps>& steps = activity.steps;
 
   // Blame each, and add them up by cause and culprit.
-  std::vector<Tally> tallies;
-  parallel_do(jobs, {[&] { tallies = regroup(*index, tally_gaps(*index, devices, jobs)); },
-                     [&] { report.observations = observe(trace, names, devices, options.kernel_profiles); }});
+  const GapList list(devices, options.min_gap, options.most_gaps);
+  Blamed blamed;
+  const auto blame = [&] {
+    blamed = tally_gaps(*index, devices, list.to_tell(options.stories, options.longest_stories), jobs);
+    blamed.tallies = regroup(*index, std::move(blamed.tallies));
+  };
+  parallel_do(jobs, {blame, [&] { report.observations = observe(trace, names, devices, options.kernel_profiles); }});
+  const std::vector<Tally>& tallies = blamed.tallies;
 
-  // Put that into words and figures.
+  // Work out the figures.
   for (size_t i = 0; i < devices.size(); ++i) report.devices.push_back(summary_of(*index, devices[i], steps[i]));
   report.verdict = verdict_of(report.devices);
-  report.findings.resize(tallies.size());
+  const auto no_kernels = missing_kernels_warning(trace, names);
+  std::vector<Case> cases;
   std::vector<std::function<void()>> tasks;
+  tasks.emplace_back([&] {
+    cases = cases_of(*index, tallies, {devices, steps, report, no_kernels.has_value()}, jobs);
+  });
   for (size_t i = 0; i < devices.size(); ++i) {
     tasks.emplace_back([&, i] { report.devices[i].profile = profile_steps(trace, devices[i], steps[i], tallies, i); });
     tasks.emplace_back(
         [&, i] { report.devices[i].overview = overview_of(devices[i], tallies, i, options.overview_bins); });
   }
-  for (size_t i = 0; i < tallies.size(); ++i) {
-    tasks.emplace_back([&, i] { report.findings[i] = describe(*index, tallies[i], devices, steps); });
-  }
   tasks.emplace_back([&] {
-    const GapList list(*index, devices, tallies, options.min_gap, options.most_gaps, jobs);
-    report.gaps = list.gaps();
-    report.stories = list.stories(options.stories, options.longest_stories);
+    report.gaps = list.gaps(tallies);
+    report.stories = list.stories(*index, blamed, report.gaps, options.stories, options.longest_stories);
   });
   parallel_do(jobs, tasks);
 
-  add_warnings(trace, names, devices, report);
+  // Put them into words.
+  report.findings.resize(cases.size());
+  parallel_for(cases.size(), jobs, [&](size_t i) { report.findings[i] = describe(*index, cases[i]); });
+  report.missing_evidence = missing_evidence(trace, cases);
+  for (const auto& warning : {no_kernels, cut_gaps_warning(trace, devices)}) {
+    if (warning) report.warnings.push_back(*warning);
+  }
   if (options.skip_warm_up && std::ranges::all_of(devices, [](const DeviceGaps& one) { return one.skipped_ns == 0; }))
     report.warnings.emplace_back("No warm-up stands out, so --skip-warm-up leaves nothing out; --from takes any time.");
-  link_companions(tallies, devices, report);
-  add_missing_evidence(trace, tallies, report);
   add_collectives(trace, devices, tallies, report);
   compare_own_devices(report, jobs);
   add_work_to_overviews(trace, devices, options.overview_work, report);

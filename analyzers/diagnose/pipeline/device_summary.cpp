@@ -1,6 +1,6 @@
 #include "analyzers/diagnose/pipeline/device_summary.h"
 
-#include "analyzers/diagnose/blame/blame.h"
+#include "analyzers/diagnose/passes/passes.h"
 #include "collectors/support/statistics.h"
 
 namespace gapscope {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzers/diagnose/findings/tally.h"
+#include "analyzers/diagnose/cases/tallying.h"
 #include "analyzers/report/report.h"
 
 namespace gapscope {
@@ -8,30 +8,23 @@ namespace gapscope {
 // The gaps that a report lists one by one, numbered from 1 in order of time.
 class GapList {
  public:
+  GapList(const std::vector<DeviceGaps>& devices, Ns min_gap, size_t most_gaps);
+
+  // Those whose parts stories() will need, sorted. Throws UserError if there is no gap of one of the numbers.
+  std::vector<GapPlace> to_tell(const std::vector<int64_t>& numbers, size_t longest) const;
+
   // `tallies` are those of the report's findings, in the same order.
-  GapList(const IndexedTrace& index, const std::vector<DeviceGaps>& devices, const std::vector<Tally>& tallies,
-          Ns min_gap, size_t most_gaps, unsigned jobs);
+  std::vector<ListedGap> gaps(const std::vector<Tally>& tallies) const;
 
-  const std::vector<ListedGap>& gaps() const { return listed_; }
-
-  // For the gaps with these numbers, and for `longest` more. Throws UserError if there is no such gap.
-  std::vector<GapStory> stories(std::vector<int64_t> numbers, size_t longest) const;
+  // For the gaps with these numbers, and for `longest` more.
+  std::vector<GapStory> stories(const IndexedTrace& index, const Blamed& blamed, const std::vector<ListedGap>& listed,
+                                std::vector<int64_t> numbers, size_t longest) const;
 
  private:
-  struct Place {
-    const Device* device;
-    const Gap* gap;
-    bool warm_up;
-  };
+  const Gap& gap_at(const GapPlace& place) const { return devices_[place.first].gaps[place.second]; }
 
-  // With the causes as the findings have them, which may have been renamed in the light of all gaps.
-  std::vector<Slice> slices_of(const Place& place, std::map<int64_t, Ns>* by_finding = nullptr) const;
-
-  const IndexedTrace& index_;
-  const std::vector<Tally>& tallies_;
-  std::map<TallyKey, int64_t> finding_of_;
-  std::vector<Place> places_;
-  std::vector<ListedGap> listed_;
+  const std::vector<DeviceGaps>& devices_;
+  std::vector<GapPlace> places_;
 };
 
 }  // namespace gapscope

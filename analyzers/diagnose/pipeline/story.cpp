@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/diagnose/blame/timeline.h"
-#include "analyzers/diagnose/findings/actors.h"
+#include "analyzers/diagnose/cases/actors.h"
+#include "analyzers/diagnose/index/timeline.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/words/quantities.h"
 
@@ -12,7 +12,6 @@ namespace {
 
 constexpr size_t kMostBystanders = 6;
 constexpr size_t kMostActivities = 40;
-constexpr size_t kMostParts = 10;
 
 std::string work_text(const Trace& trace, const GpuWork& work) {
   const std::string& name = trace[work.name];
@@ -33,7 +32,7 @@ void keep_longest_in_order(std::vector<Item>& items, size_t most) {
 std::vector<GapStory::Activity> activities_of(const IndexedTrace& index, ThreadId id, Interval window) {
   const Trace& trace = index.trace;
   const Thread& thread = trace[id];
-  if (thread.birth) window.start = std::clamp(thread.birth->time, window.start, window.end);
+  if (const WaitEdge* birth = thread.birth()) window.start = std::clamp(birth->end, window.start, window.end);
   std::vector<GapStory::Activity> activities;
   const auto add = [&](const Interval& when, const char* state, const std::string& label) {
     if (!activities.empty() && activities.back().end_ns >= when.end) return;
@@ -42,7 +41,9 @@ std::vector<GapStory::Activity> activities_of(const IndexedTrace& index, ThreadI
   };
   const auto paused = [&](const Pause& pause, const Interval&) { add(pause, "pause", pause_text(trace, pause)); };
   const auto runs = [&](const Interval& part) {
-    const std::string function = actor_of(trace, index.names, {id}, part).function;
+    // A built-in function says more than the function that calls it.
+    const std::string function =
+        index.ranges.has(id, RangeKind::kPythonCall) ? "" : actor_of(index, {id}, part).function;
     add(part, mostly_within(part, thread.scheduling_known) ? "running" : "untraced",
         function.empty() ? trace[range_around(thread, part)] : function);
   };
@@ -87,13 +88,13 @@ void add_rows(const IndexedTrace& index, const Interval& gap, const Chain& chain
   for (size_t i = 0; i < hops.size(); ++i)
     add(hops[i].thread, i == 0 ? "launcher" : i + 1 < hops.size() ? "link" : "culprit");
   std::vector<std::pair<Ns, ThreadId>> others;
-  for (const ThreadId id : thread_ids(index.trace)) {
+  for (const ThreadId id : index.active.during({gap.start, gap.end + kWakeLatency})) {
     const Ns effort =
         index.names[id] == Role::kProgram && !chain.contains(id) ? effort_of(index, index.trace[id], gap) : 0;
     if (effort * 20 >= gap.length() && effort > 0) others.emplace_back(-effort, id);
   }
   std::sort(others.begin(), others.end());
-  // Blame stops at another process, so which of its threads holds the data back is not known.
+  // The other threads of a process that delivers the input may well have a part in that.
   const auto pid_of = [&](ThreadId id) { return index.trace[id].pid; };
   for (size_t i = 0; i < std::min(others.size(), kMostBystanders); ++i) {
     const int64_t pid = pid_of(others[i].second);
@@ -105,36 +106,22 @@ void add_rows(const IndexedTrace& index, const Interval& gap, const Chain& chain
 
 }  // namespace
 
-GapStory tell_story(const IndexedTrace& index, const Device& device, const Gap& gap, const std::vector<Slice>& slices) {
+GapStory tell_story(const IndexedTrace& index, const Device& device, const Gap& gap, const std::vector<GapPart>& parts,
+                    const CausesByKey& causes) {
   const Trace& trace = index.trace;
-  const GpuWork& next = device.work[gap.next];
-  GapStory story{.work_before = work_text(trace, device.work[gap.previous]), .work_after = work_text(trace, next)};
-  if (const CudaCall* launch = trace.launch_of(next)) {
+  const GpuWork* next = work_after(device, gap);
+  GapStory story{.work_before = work_text(trace, device.work[gap.previous]),
+                 .work_after = next != nullptr ? work_text(trace, *next) : ""};
+  if (const CudaCall* launch = next != nullptr ? trace.launch_of(*next) : nullptr) {
     story.launch_call = trace[launch->name];
     story.launched_ns = launch->start;
   }
-
-  std::vector<Slice> parts;
-  for (const Slice& slice : slices) {
-    const bool goes_on = !parts.empty() && parts.back().cause == slice.cause &&
-                         parts.back().chain.last().thread == slice.chain.last().thread;
-    const bool crumb = goes_on && std::min(slice.length(), parts.back().length()) * 50 < gap.length();
-    if (!goes_on || (!crumb && parts.back().chain.last().call != slice.chain.last().call)) {
-      parts.push_back(slice);
-      continue;
-    }
-    if (slice.length() > parts.back().length()) parts.back().chain = slice.chain;
-    parts.back().end = slice.end;
+  for (const GapPart& part : parts) {
+    story.parts.push_back({part.start, part.end, std::string(id_of(causes.at(part.key))), chain_of(index, part)});
   }
-  for (const Slice& part : parts) {
-    if (part.length() * 100 < gap.length() && parts.size() <= 100) continue;
-    story.parts.push_back({part.start, part.end, std::string(id_of(part.cause)), chain_of(index, part)});
-  }
-  keep_longest_in_order(story.parts, kMostParts);
 
-  const Slice& main = *std::max_element(parts.begin(), parts.end(),
-                                        [](const Slice& a, const Slice& b) { return a.length() < b.length(); });
-  Chain chain = Chain().then({next.launcher});
+  const Slice& main = *std::ranges::max_element(parts, {}, &Slice::length);
+  Chain chain = Chain().then({next != nullptr ? next->launcher : ThreadId::kNone});
   for (const Hop& hop : main.chain.hops()) {
     if (!chain.contains(hop.thread)) chain = chain.then(hop);
   }

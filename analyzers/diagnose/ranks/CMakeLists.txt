@@ -1,1 +1,1 @@
-gapscope_library(gapscope_ranks gapscope_findings)
+gapscope_library(gapscope_ranks gapscope_cases)

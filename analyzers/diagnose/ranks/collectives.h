@@ -1,6 +1,7 @@
 #pragma once
 
-#include "analyzers/diagnose/findings/tally.h"
+#include "analyzers/diagnose/blame/tally.h"
+#include "analyzers/diagnose/gaps/gaps.h"
 #include "analyzers/report/report.h"
 
 namespace gapscope {

@@ -64,9 +64,10 @@ std::string story_text(const GapStory& story, const TerminalStyle& style) {
     launch = fmt::format("launched by {} {} {} the gap began", story.launch_call, duration_text(std::abs(late)),
                          late < 0 ? "before" : "after");
   }
-  text +=
-      style.paragraph(fmt::format("It follows {}, and ends with {}, {}.", shortened(story.work_before, kLongestLabel),
-                                  shortened(story.work_after, kLongestLabel), launch));
+  const std::string ending = story.work_after.empty()
+                                 ? "no work ends it"
+                                 : fmt::format("ends with {}, {}", shortened(story.work_after, kLongestLabel), launch);
+  text += style.paragraph(fmt::format("It follows {}, and {}.", shortened(story.work_before, kLongestLabel), ending));
   text += "\n" + style.paint("        start    length  what the GPU waited for", Ink::kDim) + "\n";
   for (const GapStory::Part& part : story.parts) {
     text += timing(part.start_ns, part.end_ns, gap.start_ns) + style.paint(part.cause, Ink::kWarning) + "\n";

@@ -1,0 +1,32 @@
+// Where the next step is to look again, not to change the program.
+
+#include "analyzers/diagnose/advice/rule.h"
+
+namespace gapscope {
+namespace {
+
+bool only_coincides(const Situation& s) {
+  return s.logged != nullptr && s.basis == Basis::kCorrelated && s.cause != Cause::kGcPause;
+}
+
+}  // namespace
+
+const AdviceTable& trace_advice() {
+  static const AdviceTable kRules = {
+      {.causes = {Cause::kUnknown},
+       .when = [](const Situation& s) { return !s.matters; },
+       .fix = "This matters little here. Narrow the report to it (--from, --to) to learn what to record."},
+      {.causes = {Cause::kUnknown},
+       .when = [](const Situation& s) { return s.logged != nullptr; },
+       .fix = "Look at what the program does in '{call}'. A `cause` column in the log names it for gapscope."},
+      {.when = only_coincides,
+       .fix = "Confirm it first: run without '{call}', and see whether the gaps go. Then: {general}"},
+      {.when = [](const Situation& s) { return s.basis == Basis::kThinnedTrace; },
+       .fix = "Analyse the trace as the profiler wrote it, before any filter."},
+      {.when = [](const Situation& s) { return s.basis == Basis::kInsideGraph; },
+       .fix = "Record again with the command at the end of the report."},
+  };
+  return kRules;
+}
+
+}  // namespace gapscope

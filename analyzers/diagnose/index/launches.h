@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "analyzers/diagnose/names/names.h"
+
+namespace gapscope {
+
+// Questions that link CUDA calls with the GPU's work.
+class Launches {
+ public:
+  Launches(const Trace& trace, const Names& names);
+
+  // The part of `gap` in which the GPU was running kernels that were launched before `next` but have no record.
+  Interval unrecorded_work(const GpuWork& next, const Interval& gap) const;
+
+  bool is_first_of_its_kernel(const GpuWork& work) const {
+    return work.kind == WorkKind::kKernel &&
+           (work.new_variant || first_start_[static_cast<size_t>(work.name)] == work.start);
+  }
+
+  // The thread's last call of this kind within `window`.
+  const CudaCall* last_call(ThreadId thread, Api api, const Interval& window) const;
+
+  // Whether work on a GPU other than `device` ended just before `time`.
+  bool other_gpu_finished(const Device& device, Ns time) const;
+
+ private:
+  const Trace& trace_;
+  const Names& names_;
+  std::vector<std::vector<bool>> has_work_;     // by thread and call
+  std::vector<std::vector<uint32_t>> orphans_;  // by thread: launches with no work
+  std::vector<Ns> first_start_;                 // by kernel name
+};
+
+}  // namespace gapscope

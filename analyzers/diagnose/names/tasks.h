@@ -1,0 +1,54 @@
+// What a stretch of the program is for, as far as the names of its frames, operators and annotations say.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "analyzers/causes/cause.h"
+
+namespace gapscope {
+
+// A range named "gapscope:CAUSE:LABEL" is a pause that the program marked itself (probes/markers).
+constexpr std::string_view kMarkerPrefix = "gapscope:";
+
+// Where they nest, the later of these wins: a file that a data loader reads is input, and so on.
+enum class Task : uint8_t {
+  kUntold,
+  kThreadWait,
+  kSleep,
+  kFile,
+  kReceive,
+  kQueueWait,
+  kPeerWait,    // a collective on the CPU
+  kEmptyCache,  // from here on, see has_many_parts()
+  kImport,
+  kCheckpoint,
+  kLoader,
+  kCompile,
+  kProfiler,
+  kCollection,
+};
+
+// Whether the task is what counts, whatever calls it makes. The others are single calls, which libc shows better.
+constexpr bool has_many_parts(Task task) { return task >= Task::kEmptyCache; }
+
+// Nothing for Task::kUntold.
+std::optional<Cause> cause_of_task(Task task);
+
+// Of an operator or an annotation. Only names that Python or a framework itself gives.
+Task classify_range(std::string_view name);
+
+// Of a Python frame, by its label (python.h).
+Task classify_python_frame(const std::string& label);
+
+// What a name of the program's own suggests, such as "saveCheckpoint" or "gc".
+Task task_suggested_by(std::string_view name);
+
+// An operator that the autograd engine runs.
+bool is_backward_operator(std::string_view name);
+// One of PyTorch's own, which call each other.
+constexpr bool is_tensor_operator(std::string_view name) { return name.starts_with("aten::"); }
+
+}  // namespace gapscope

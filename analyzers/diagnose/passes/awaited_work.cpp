@@ -1,0 +1,36 @@
+// The walk goes on in other processes. A worker that merely computes or reads what is awaited, and a tool that is run
+// and awaited, are input to the program. A collection there, a taken CPU or a sleep keeps its name.
+
+#include <utility>
+
+#include "analyzers/diagnose/passes/rules.h"
+
+namespace gapscope {
+namespace {
+
+bool runs_compiler(const IndexedTrace& index, const Slice& slice) {
+  return std::ranges::any_of(slice.chain.hops(), [&](const Hop& hop) {
+    return is_compiler_program(index.trace[index.trace[hop.thread].name]);
+  });
+}
+
+}  // namespace
+
+void awaited_work(const IndexedTrace& index, const GapSite& site, std::vector<Slice>& slices) {
+  if (site.late.empty()) return;
+  for (Slice& slice : slices) {
+    if (slice.crossing.kind == Crossing::Kind::kNone) continue;
+    const bool tool = slice.crossing.kind == Crossing::Kind::kTool;
+    // That the program waits for input is surer than any guess at what befalls the worker.
+    const bool has_own_trouble =
+        !may_rename(Renamer::kAwaitedWork, slice.cause) && slice.confidence == Confidence::kHigh;
+    if (has_own_trouble && !tool) continue;
+    if (slice.confidence == Confidence::kLow) slice.basis = Basis::kAwaited;
+    slice.doing =
+        std::exchange(slice.cause, tool && runs_compiler(index, slice) ? Cause::kJitCompile : Cause::kInputWait);
+    slice.confidence = slice.crossing.confidence;
+    slice.unwoken = {};
+  }
+}
+
+}  // namespace gapscope
