@@ -163,6 +163,19 @@ TEST_CASE("unified_memory: a gap beside a migration, and not beside a plain copy
   CHECK(top_finding(stage).cause == (kind == WorkKind::kMigration ? "unified_memory" : "unknown"));
 }
 
+TEST_CASE("graph_capture: the time within a capture and in instantiating, but not that of replaying") {
+  const bool captures = GENERATE(true, false);
+  Stage stage;
+  stage.loop_with([&] {
+    stage.main.cuda(captures ? "cudaStreamBeginCapture" : "cudaEventRecord", kUs).computes(kStall);
+    if (captures) stage.main.cuda("cudaStreamEndCapture", kUs).cuda("cudaGraphInstantiateWithFlags", kStall);
+    stage.main.launch(kMs, "cudaGraphLaunch");
+  });
+  const Report report = analysed(stage);
+  CHECK(report.findings[0].cause == (captures ? "graph_capture" : "host_compute"));
+  CHECK(lost_to(report, "graph_capture") / kStall == (captures ? 16 : 0));
+}
+
 TEST_CASE("missing_records: launches with no work, except during graph capture") {
   const bool capturing = GENERATE(false, true);
   Stage stage;

@@ -30,6 +30,18 @@ void add_sightings(const Trace& trace, const Names& names, ThreadId id, std::vec
   }
 }
 
+void add_graph_captures(const Trace& trace, const Names& names, ThreadId id, std::vector<Stretch>& stretches) {
+  const CudaCall* begin = nullptr;
+  for (const CudaCall& call : trace[id].cuda_calls) {
+    const Api api = names[call];
+    if (api == Api::kBeginCapture && begin == nullptr) begin = &call;
+    if (api == Api::kBuildGraph) stretches.push_back({call, Task::kCapture, hop_in(trace, id, call)});
+    if (api != Api::kEndCapture || begin == nullptr) continue;
+    stretches.push_back({{begin->start, call.end}, Task::kCapture, hop_in(trace, id, *begin)});
+    begin = nullptr;
+  }
+}
+
 // Of equal tasks the outermost keeps the time, which is the one that the program called.
 std::vector<Stretch> without_overlaps(std::vector<Stretch> all) {
   std::ranges::stable_sort(
@@ -57,6 +69,7 @@ TaskStretches::TaskStretches(const Trace& trace, const Names& names) {
     auto& stretches = threads_.emplace_back();
     add_ranges(trace, names, id, stretches);
     add_sightings(trace, names, id, stretches);
+    add_graph_captures(trace, names, id, stretches);
     none_ = none_ && stretches.empty();
 
     auto& uses = cache_uses_.emplace_back();

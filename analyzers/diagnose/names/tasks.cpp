@@ -126,6 +126,7 @@ std::optional<Cause> cause_of_task(Task task) {
     case Task::kLoader: return Cause::kInputWait;
     case Task::kEmptyCache: return Cause::kCudaAlloc;
     case Task::kImport: return Cause::kModuleLoad;
+    case Task::kCapture: return Cause::kGraphCapture;
     case Task::kCompile: return Cause::kJitCompile;
     case Task::kProfiler: return Cause::kProfilerOverhead;
     case Task::kCollection: return Cause::kGcPause;

@@ -26,6 +26,7 @@ enum class Task : uint8_t {
   kImport,
   kCheckpoint,
   kLoader,
+  kCapture,  // of a CUDA graph
   kCompile,
   kProfiler,
   kCollection,
