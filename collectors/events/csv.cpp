@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "collectors/events/log.h"
+#include "collectors/support/csv.h"
 
 namespace gapscope::events {
 namespace {
@@ -11,54 +12,14 @@ namespace {
 constexpr size_t kMostColumns = 1000;
 constexpr size_t kMostLinesBeforeHeader = 100;
 
-class CsvRecords {
- public:
-  CsvRecords(std::string_view text, char separator, size_t line)
-      : text_(text), separator_(separator), next_line_(line) {}
-
-  // Returns false at the end.
-  bool next(std::vector<std::string>& cells) {
-    cells.clear();
-    line_ = next_line_;
-    if (text_.empty()) return false;
-    for (char after = separator_; after == separator_;) {
-      if (cells.size() == kMostColumns) throw LogError(line_, fmt::format("has over {} columns", kMostColumns));
-      cells.emplace_back(trimmed(take_cell()));
-      after = text_.empty() ? '\n' : text_.front();
-      text_.remove_prefix(text_.empty() ? 0 : 1);
-    }
-    ++next_line_;
-    return true;
-  }
-
-  size_t line() const { return line_; }
-
- private:
-  std::string_view take_until(size_t end) {
-    const std::string_view taken = text_.substr(0, end);
-    text_.remove_prefix(taken.size());
-    return taken;
-  }
-
-  std::string take_cell() {
-    std::string cell;
-    take_until(text_.find_first_not_of(' '));
-    for (bool first = true; text_.starts_with('"'); first = false) {
-      text_.remove_prefix(1);
-      const std::string_view quoted = take_until(text_.find('"'));
-      if (text_.empty()) throw LogError(line_, "a quote is opened and never closed; is the file cut short?");
-      text_.remove_prefix(1);
-      next_line_ += std::count(quoted.begin(), quoted.end(), '\n');
-      cell.append(first ? "" : "\"").append(quoted);
-    }
-    return cell.append(take_until(text_.find_first_of(std::string{separator_, '\n'})));
-  }
-
-  std::string_view text_;
-  char separator_;
-  size_t line_ = 0;
-  size_t next_line_;
-};
+// At least one, even of an empty line.
+std::vector<std::string> take_cells(std::string_view& text, char separator, size_t line) {
+  auto cells = take_csv_record(text, separator);
+  if (!cells) throw LogError(line, "a quote is opened and never closed; is the file cut short?");
+  if (cells->size() > kMostColumns) throw LogError(line, fmt::format("has over {} columns", kMostColumns));
+  for (std::string& cell : *cells) cell = std::string(trimmed(cell));
+  return cells->empty() ? std::vector<std::string>(1) : std::move(*cells);
+}
 
 struct CsvHeader {
   std::vector<std::string> texts;
@@ -82,7 +43,8 @@ CsvHeader find_header(std::string_view text) {
     for (const char separator : {',', ';', '\t', '|'}) {
       CsvHeader header{.line = line, .separator = separator, .rest = text};
       try {
-        CsvRecords(candidate, separator, line).next(header.texts);
+        std::string_view unread = candidate;
+        header.texts = take_cells(unread, separator, line);
       } catch (const LogError&) {
         continue;  // a title may hold anything
       }
@@ -124,18 +86,21 @@ Log read_csv(std::string_view text) {
   CsvHeader header = find_header(text);
   refuse_doubled_columns(header);
   Log log{.separator = header.separator};
-  CsvRecords records(header.rest, header.separator, header.line + 1);
-  for (std::vector<std::string> cells; records.next(cells);) {
+  std::string_view rest = header.rest;
+  for (size_t next_line = header.line + 1; !rest.empty();) {
+    const size_t line = next_line;
+    const char* const record = rest.data();
+    std::vector<std::string> cells = take_cells(rest, header.separator, line);
+    next_line += std::count(record, rest.data(), '\n');
     const auto filled = std::count_if(cells.begin(), cells.end(), [](const auto& cell) { return !cell.empty(); });
     const bool comment = cells.front().starts_with('#') && filled < 3;
     if (filled == 0 || comment || cells == header.texts) continue;
     while (cells.back().empty()) cells.pop_back();
     if (cells.size() > header.columns.size()) {
-      throw LogError(records.line(),
-                     fmt::format("has {} cells where the header has {}; put quotes around any that holds a '{}'",
-                                 cells.size(), header.columns.size(), header.separator));
+      throw LogError(line, fmt::format("has {} cells where the header has {}; put quotes around any that holds a '{}'",
+                                       cells.size(), header.columns.size(), header.separator));
     }
-    Entry entry{records.line()};
+    Entry entry{line};
     for (size_t i = 0; i < cells.size(); ++i) {
       if (const auto& column = header.columns[i]) entry.cells[column->field] = {std::move(cells[i]), column->scale};
     }

@@ -1,2 +1,1 @@
-find_package(Boost REQUIRED)
-gapscope_library(gapscope_ncu gapscope_support Boost::headers)
+gapscope_library(gapscope_ncu gapscope_support)

@@ -1,10 +1,10 @@
 #include "collectors/ncu/kernel_profile.h"
 
-#include <boost/tokenizer.hpp>
 #include <charconv>
 #include <optional>
 #include <sstream>
 
+#include "collectors/support/csv.h"
 #include "collectors/support/error.h"
 #include "collectors/support/small_file.h"
 #include "collectors/support/statistics.h"
@@ -24,11 +24,8 @@ constexpr std::pair<const char*, double KernelProfile::*> kMetrics[] = {
 using Cells = std::vector<std::string>;
 using Readings = std::map<std::string, std::vector<double>>;  // by metric
 
-// Quotes inside a cell are dropped, which no cell that we use has.
-Cells cells_of(const std::string& line, char separator) {
-  const boost::tokenizer cells(line, boost::escaped_list_separator<char>("", {separator}, "\""));
-  return {cells.begin(), cells.end()};
-}
+// None if the line is cut short.
+Cells cells_of(std::string_view line, char separator) { return take_csv_record(line, separator).value_or(Cells{}); }
 
 // ncu and spreadsheets follow the locale. A percentage has no thousands, so a comma is the decimal mark.
 std::optional<double> percentage(std::string text) {
@@ -61,8 +58,6 @@ class CsvReader {
 
  private:
   void read_row(const std::string& line) {
-    const bool cut_short = std::count(line.begin(), line.end(), '"') % 2 != 0;
-    if (cut_short) return;
     const Cells row = cells_of(line, separator_);
     const auto cell = [&](const char* name) {
       const auto column = columns_.find(name);

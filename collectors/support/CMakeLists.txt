@@ -1,2 +1,3 @@
 find_package(fmt REQUIRED)
-gapscope_library(gapscope_support fmt::fmt Threads::Threads)
+find_package(Boost REQUIRED)
+gapscope_library(gapscope_support Boost::headers fmt::fmt Threads::Threads)

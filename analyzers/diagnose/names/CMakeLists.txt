@@ -1,2 +1,1 @@
-find_package(Boost REQUIRED)
-gapscope_library(gapscope_names gapscope_causes Boost::headers)
+gapscope_library(gapscope_names gapscope_causes)

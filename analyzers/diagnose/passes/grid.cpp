@@ -33,8 +33,10 @@ constexpr int kLongestRound = 4;
 constexpr Ns kShortestTellingTick = 3 * kMs;
 
 bool is_round_rate(Ns period) {
+  constexpr Ns kRoundPeriod = 5 * kMs;
+  constexpr double kClockError = 0.002;  // a camera at 29.97 Hz counts as 30
   const double hertz = static_cast<double>(kSecond) / static_cast<double>(period);
-  return period % (5 * kMs) == 0 || std::abs(hertz - std::round(hertz)) < 0.002 * hertz;
+  return period % kRoundPeriod == 0 || std::abs(hertz - std::round(hertz)) < kClockError * hertz;
 }
 
 std::vector<Ns> lengths_of(const std::vector<Interval>& waits) {
@@ -68,8 +70,9 @@ std::set<int64_t> steps_on_grid(const std::vector<Ns>& distances, Ns grid, Ns to
 }  // namespace
 
 bool vary_in_length(const std::vector<Interval>& waits, Ns tick) {
+  constexpr double kLeastSpread = 0.25;  // of a tick: more than wake-ups differ by
   auto lengths = lengths_of(waits);
-  return quantile_in_place(lengths, 0.9) - quantile_in_place(lengths, 0.1) >= tick / 4;
+  return quantile_in_place(lengths, 0.9) - quantile_in_place(lengths, 0.1) >= kLeastSpread * tick;
 }
 
 std::optional<Ns> infer_tick(std::vector<Interval> waits, bool tick_based) {
@@ -98,7 +101,9 @@ std::optional<Ns> infer_tick(std::vector<Interval> waits, bool tick_based) {
 }
 
 bool ends_on_quota_period(std::vector<Interval> stretches) {
-  std::erase_if(stretches, [](const Interval& off) { return off.length() < 5 * kMs || off.length() > kQuotaPeriod; });
+  constexpr Ns kShortestThrottling = 5 * kMs;  // a shorter stretch is more likely another task's time slice
+  std::erase_if(stretches,
+                [](const Interval& off) { return off.length() < kShortestThrottling || off.length() > kQuotaPeriod; });
   stretches = merged(std::move(stretches));
   return stretches.size() >= kFewestThrottlings &&
          steps_on_grid(distances_between_ends(stretches), kQuotaPeriod, kMs).contains(1);
