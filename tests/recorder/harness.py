@@ -110,5 +110,7 @@ class RecordCase(unittest.TestCase):
 
 def main():
     result = unittest.main(exit=False).result
+    for _, why in result.skipped:
+        print("skipped:", why)
     all_skipped = result.skipped and len(result.skipped) >= result.testsRun
     sys.exit(1 if not result.wasSuccessful() else 77 if all_skipped else 0)

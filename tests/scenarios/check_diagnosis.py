@@ -22,7 +22,7 @@ RUN_SCENARIOS = PROJECT / "scripts/run-scenarios"
 
 
 def skip(why):
-    print(why)
+    print("skipped:", why)
     sys.exit(77)
 
 
@@ -84,7 +84,10 @@ def check_pair(name, faulty, fixed, rates):
     check_twin(EXPECTED[name], faulty, fixed)
     measured = rates[1] / rates[0] - 1
     print(f"{name}: gain predicted {'none' if predicted is None else f'{predicted:.1%}'}, measured {measured:.1%}")
-    assert predicted is None or abs(measured - predicted) <= 0.2 * predicted
+    if EXPECTED[name].get("foresees_no_gain"):
+        assert predicted is None
+    else:
+        assert predicted is not None and abs(measured - predicted) <= 0.2 * predicted
 
 
 def need_gpu(binaries):
@@ -93,7 +96,7 @@ def need_gpu(binaries):
         skip("built without CUDA")
     trial = subprocess.run([program, "sync-wait", "--seconds", "0.001"], capture_output=True, text=True)
     if "no GPU" in trial.stderr:
-        skip(trial.stderr)
+        skip("no GPU")
 
 
 def stored(binaries, name):
@@ -111,7 +114,7 @@ def suite(binaries, folder):
 def live(folder, name):
     folder = Path(folder)
     if not folder.exists():
-        skip("the suite did not run")
+        skip("no GPU, or the suite failed")
     if name == "atomics" and "kernel_bound" in observations(read(folder / "atomics.json")):
         counters = folder / "traces/atomics.csv"
         if not counters.exists() or "ERR_NVGPUCTRPERM" in counters.read_text():
