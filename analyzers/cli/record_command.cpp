@@ -138,7 +138,7 @@ void occupy_standard_streams() {
 }
 
 // A wrong path is the user's to correct. A full disk is no reason not to run the program.
-supervisor::Descriptor create_recording(const supervisor::Settings& settings, bool in_folder) {
+outside::Descriptor create_recording(const supervisor::Settings& settings, bool in_folder) {
   const fs::path& file = settings.output;
   std::error_code error;
   if (in_folder) fs::create_directories(file.parent_path(), error);
@@ -147,7 +147,7 @@ supervisor::Descriptor create_recording(const supervisor::Settings& settings, bo
     std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head));
     if (!is_recording(head)) throw FileError(file, "exists and is not a recording; name another output file");
   }
-  supervisor::Descriptor created(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  outside::Descriptor created(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
   if (created && !fs::is_regular_file(file, error)) return created;
   // Some cluster file systems have no locks, and fail in another way.
   if (created && flock(created.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
@@ -157,7 +157,7 @@ supervisor::Descriptor create_recording(const supervisor::Settings& settings, bo
   const std::string why = std::string("cannot be written: ") + std::strerror(errno);
   if (!disk_full) throw FileError(file, why);
   settings.tell(fmt::format("Recording is not possible: {} {}. The program is not affected.", file.string(), why));
-  return supervisor::Descriptor();
+  return outside::Descriptor();
 }
 
 // Nothing that goes wrong here may change the exit status.

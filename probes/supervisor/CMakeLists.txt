@@ -1,5 +1,4 @@
-find_package(fmt REQUIRED)
-gapscope_library(gapscope_supervisor gapscope_channel_host gapscope_format gapscope_machine fmt::fmt Threads::Threads)
+gapscope_library(gapscope_supervisor gapscope_outside)
 foreach(probe gapscope_preload gapscope_dotnet gapscope_cupti gapscope_ranges)
   if(TARGET ${probe})
     add_dependencies(gapscope_supervisor ${probe})

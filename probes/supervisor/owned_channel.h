@@ -3,7 +3,7 @@
 #include <string>
 
 #include "probes/channel/channel.h"
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 
 namespace gapscope::supervisor {
 
@@ -22,7 +22,7 @@ class OwnedChannel {
   std::string path() const;
 
  private:
-  Descriptor memory_;
+  outside::Descriptor memory_;
   rec::Channel* channel_ = nullptr;
 };
 

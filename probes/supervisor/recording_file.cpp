@@ -9,7 +9,7 @@ constexpr uint64_t kRoomForEnding = 200;
 
 }  // namespace
 
-RecordingFile::RecordingFile(Descriptor file, std::optional<uint64_t> max_bytes)
+RecordingFile::RecordingFile(outside::Descriptor file, std::optional<uint64_t> max_bytes)
     : file_(std::move(file)), max_bytes_(max_bytes.value_or(UINT64_MAX)) {
   append(rec::file_header());
 }

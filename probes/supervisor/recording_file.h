@@ -4,7 +4,7 @@
 #include <string>
 
 #include "probes/format/file.h"
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 
 namespace gapscope::supervisor {
 
@@ -13,7 +13,7 @@ constexpr std::string_view kEndedEarly = "Recording ended early, near --max-size
 // Appends whole blocks to the recording, and stops at the first that does not fit, or that the disk refuses.
 class RecordingFile {
  public:
-  RecordingFile(Descriptor file, std::optional<uint64_t> max_bytes);
+  RecordingFile(outside::Descriptor file, std::optional<uint64_t> max_bytes);
 
   template <typename Record>
   void add(const Record& record) {
@@ -35,7 +35,7 @@ class RecordingFile {
  private:
   void append(std::string_view bytes);
 
-  Descriptor file_;
+  outside::Descriptor file_;
   uint64_t max_bytes_;
   uint64_t size_ = 0;
   bool full_ = false;

@@ -92,10 +92,10 @@ void SignalRelay::restore() const {
 // A signal to the process group has reached the child already, but nothing in it says that it was sent so.
 // An idle process in the same group can tell: it has the signal pending too.
 void SignalRelay::start_witness() {
-  auto [ours, theirs] = make_link();
+  auto [ours, theirs] = outside::make_link();
   witness_ = fork();
   if (witness_ == 0) {
-    ours = Descriptor();
+    ours = outside::Descriptor();
     bear_witness(theirs.get());
   }
   if (witness_ > 0) witness_link_ = std::move(ours);

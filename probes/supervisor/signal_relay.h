@@ -3,7 +3,7 @@
 #include <csignal>
 #include <functional>
 
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 
 namespace gapscope::supervisor {
 
@@ -29,7 +29,7 @@ class SignalRelay {
   sigset_t mask_{};
   struct sigaction on_child_ {};
   pid_t witness_ = -1;
-  Descriptor witness_link_;
+  outside::Descriptor witness_link_;
 };
 
 // Ends this process as the wait status says that another one ended, or returns the exit code to end with.

@@ -38,8 +38,8 @@ void tell_unrecorded(const Settings& settings, std::string_view why) {
 }
 
 // Its signals stay blocked, so nothing short of SIGKILL keeps it from finishing the file.
-[[noreturn]] void become_writer(const Settings& settings, rec::Channel& channel, pid_t program, Descriptor output,
-                                int link) {
+[[noreturn]] void become_writer(const Settings& settings, rec::Channel& channel, pid_t program,
+                                outside::Descriptor output, int link) {
   setsid();
   prctl(PR_SET_NAME, "[gapscope]");
   // Watching takes descriptors for each thread and CPU.
@@ -61,23 +61,23 @@ void tell_unrecorded(const Settings& settings, std::string_view why) {
 class WriterProcess {
  public:
   // Returns when the program may start.
-  WriterProcess(const Settings& settings, rec::Channel& channel, pid_t program, Descriptor output)
+  WriterProcess(const Settings& settings, rec::Channel& channel, pid_t program, outside::Descriptor output)
       : settings_(settings), channel_(channel) {
-    auto [ours, theirs] = make_link();
+    auto [ours, theirs] = outside::make_link();
     pid_ = fork();
     if (pid_ == 0) {
-      ours = Descriptor();
+      ours = outside::Descriptor();
       become_writer(settings, channel, program, std::move(output), theirs.get());
     }
     if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "no process can be started");
-    theirs = Descriptor();
+    theirs = outside::Descriptor();
     link_ = std::move(ours);
     char ready = 0;
     [[maybe_unused]] const ssize_t size = read(link_.get(), &ready, 1);
   }
 
   void finish() {
-    link_ = Descriptor();
+    link_ = outside::Descriptor();
     if (int status = 0; waitpid(pid_, &status, 0) == pid_ && WIFSIGNALED(status)) {
       settings_.tell(fmt::format("The recording is incomplete: its writer was ended by signal {}.", WTERMSIG(status)));
     }
@@ -89,12 +89,12 @@ class WriterProcess {
   const Settings& settings_;
   rec::Channel& channel_;
   pid_t pid_ = -1;
-  Descriptor link_;
+  outside::Descriptor link_;
 };
 
 }  // namespace
 
-int run_recorded(const Settings& settings, Descriptor output) {
+int run_recorded(const Settings& settings, outside::Descriptor output) {
   SignalRelay relay;
   std::optional<OwnedChannel> channel;
   Injection injection;
@@ -109,11 +109,11 @@ int run_recorded(const Settings& settings, Descriptor output) {
     tell_unrecorded(settings, error.what());
   }
 
-  auto [gate, waiting_end] = make_link();
+  auto [gate, waiting_end] = outside::make_link();
   const pid_t program = fork();
   if (program < 0) throw std::system_error(errno, std::generic_category(), "the program cannot be started");
   if (program == 0) {
-    gate = Descriptor();
+    gate = outside::Descriptor();
     become_program(settings, injection, relay, waiting_end.get());
   }
   std::optional<WriterProcess> writer;

@@ -3,13 +3,13 @@
 // harm to the program, and finishes the recording if the other two are killed.
 #pragma once
 
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 #include "probes/supervisor/settings.h"
 
 namespace gapscope::supervisor {
 
 // Returns the program's wait status. Whatever keeps it from being recorded, such as an `output` that is not open,
 // the program still runs. Throws std::system_error if it cannot be started.
-int run_recorded(const Settings& settings, Descriptor output);
+int run_recorded(const Settings& settings, outside::Descriptor output);
 
 }  // namespace gapscope::supervisor

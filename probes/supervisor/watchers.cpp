@@ -11,16 +11,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::optional<PerfWatch> watch_with_perf(rec::Channel& channel, pid_t program, bool wanted) {
+std::optional<outside::PerfWatch> watch_with_perf(rec::Channel& channel, pid_t program, bool wanted) {
   std::string why = "perf is not used";
   try {
-    if (wanted) return std::optional<PerfWatch>(std::in_place, program, channel);
+    if (wanted) return std::optional<outside::PerfWatch>(std::in_place, program, channel);
   } catch (const std::system_error& error) {
     why = fmt::format("perf is denied ({}; it needs kernel.perf_event_paranoid=2 or, in a container, CAP_PERFMON)",
                       error.code().message());
   }
   rec::write_note(channel,
-                  ProcessWatch::counters_exist()
+                  outside::ProcessWatch::counters_exist()
                       ? "There are no CPU samples, and scheduling comes from each thread's counters, to about a "
                         "millisecond: " +
                             why + "."
@@ -47,7 +47,7 @@ std::jthread repeat(const rec::Channel& channel, std::chrono::microseconds pause
 Watchers::Watchers(rec::Channel& channel, pid_t program, bool use_perf)
     : channel_(channel),
       perf_(watch_with_perf(channel, program, use_perf)),
-      read_counters_(!perf_ && ProcessWatch::counters_exist()),
+      read_counters_(!perf_ && outside::ProcessWatch::counters_exist()),
       processes_(channel, static_cast<uint32_t>(program), read_counters_),
       throttling_(channel, "/"),
       machine_(channel, "/", machine::kNvmlLibrary) {

@@ -3,10 +3,10 @@
 #include <optional>
 #include <thread>
 
-#include "probes/supervisor/machine_watch.h"
-#include "probes/supervisor/perf_watch.h"
-#include "probes/supervisor/process_watch.h"
-#include "probes/supervisor/throttle_watch.h"
+#include "probes/outside/machine_watch.h"
+#include "probes/outside/perf_watch.h"
+#include "probes/outside/process_watch.h"
+#include "probes/outside/throttle_watch.h"
 
 namespace gapscope::supervisor {
 
@@ -16,7 +16,7 @@ class Watchers {
   // Notes in the channel what cannot be watched here.
   Watchers(rec::Channel& channel, pid_t program, bool use_perf);
 
-  int64_t sample_period() const { return perf_ ? PerfWatch::kSamplePeriod : 0; }
+  int64_t sample_period() const { return perf_ ? outside::PerfWatch::kSamplePeriod : 0; }
 
   void start();
   void stop() { threads_.clear(); }
@@ -26,11 +26,11 @@ class Watchers {
 
  private:
   const rec::Channel& channel_;
-  std::optional<PerfWatch> perf_;
+  std::optional<outside::PerfWatch> perf_;
   bool read_counters_;
-  ProcessWatch processes_;
-  ThrottleWatch throttling_;
-  MachineWatch machine_;
+  outside::ProcessWatch processes_;
+  outside::ThrottleWatch throttling_;
+  outside::MachineWatch machine_;
   std::vector<std::jthread> threads_;
 };
 

@@ -6,7 +6,7 @@
 
 #include <set>
 
-#include "probes/supervisor/address_spaces.h"
+#include "probes/outside/address_spaces.h"
 #include "probes/supervisor/channel_reader.h"
 #include "probes/supervisor/flight_recorder.h"
 #include "probes/supervisor/watchers.h"
@@ -39,7 +39,7 @@ bool is_due(int64_t& next, int64_t period) {
 // Carries records from the channel to the file.
 class Writer {
  public:
-  Writer(const Settings& settings, rec::Channel& channel, Watchers& watchers, Descriptor file)
+  Writer(const Settings& settings, rec::Channel& channel, Watchers& watchers, outside::Descriptor file)
       : settings_(settings),
         watchers_(watchers),
         reader_(channel),
@@ -118,7 +118,7 @@ class Writer {
   Watchers& watchers_;
   ChannelReader reader_;
   RecordingFile file_;
-  AddressSpaces spaces_;
+  outside::AddressSpaces spaces_;
   std::optional<FlightRecorder> flight_;
   std::set<std::string> told_;
   bool saw_libc_ = false;
@@ -128,7 +128,8 @@ class Writer {
 
 }  // namespace
 
-void write_recording(const Settings& settings, rec::Channel& channel, pid_t program, Descriptor file, int link) {
+void write_recording(const Settings& settings, rec::Channel& channel, pid_t program, outside::Descriptor file,
+                     int link) {
   Watchers watchers(channel, program, settings.use_perf);
   Writer writer(settings, channel, watchers, std::move(file));
   const int64_t start = rec::clock_now() + settings.delay;

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "probes/channel/channel.h"
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 #include "probes/supervisor/settings.h"
 
 namespace gapscope::supervisor {
 
 // The work of the process that writes the recording. It sends one byte on `link` when the program may start, and
 // finishes when the other end closes, when --duration is over, or when the file takes no more.
-void write_recording(const Settings& settings, rec::Channel& channel, pid_t program, Descriptor file, int link);
+void write_recording(const Settings& settings, rec::Channel& channel, pid_t program, outside::Descriptor file,
+                     int link);
 
 }  // namespace gapscope::supervisor

@@ -14,7 +14,7 @@ constexpr Ns kTakeOff = 100 * kSecond;
 class Flight {
  public:
   explicit Flight(std::optional<uint64_t> max_bytes = {})
-      : file_(Descriptor(creat(path_.c_str(), 0600)), max_bytes), recorder_({50 * kMs, kSecond}, file_) {
+      : file_(outside::Descriptor(creat(path_.c_str(), 0600)), max_bytes), recorder_({50 * kMs, kSecond}, file_) {
     file_.add(rec::Session{{0, 0, kTakeOff, kTakeOff}});
     recorder_.add(rec::Gpu{{1}, 0, "uuid"});
   }
@@ -72,7 +72,7 @@ Ns accounted_for(const Device& device) {
 TEST_CASE("a block that would pass the size limit leaves room for the ending") {
   const testing::Scratch scratch;
   const std::string path = scratch.path("small");
-  RecordingFile file(Descriptor(creat(path.c_str(), 0600)), 10'000);
+  RecordingFile file(outside::Descriptor(creat(path.c_str(), 0600)), 10'000);
   file.add(rec::Session{{0, 0, kTakeOff, kTakeOff}});
   file.flush();
   for (uint64_t i = 0; i < 5000; ++i)

@@ -1,9 +1,9 @@
 #include <catch2/catch.hpp>
 
 #include "collectors/model/interval.h"
-#include "probes/supervisor/machine_watch.h"
+#include "probes/outside/machine_watch.h"
+#include "probes/outside/throttle_watch.h"
 #include "probes/supervisor/owned_channel.h"
-#include "probes/supervisor/throttle_watch.h"
 #include "tests/recorder/drain_only.h"
 #include "tests/support/scratch.h"
 
@@ -23,7 +23,7 @@ TEST_CASE("throttling is found in an ancestor's cgroup, of either version") {
   };
   throttled_for(kSecond);
   const OwnedChannel channel;
-  ThrottleWatch watch(*channel, root.path());
+  outside::ThrottleWatch watch(*channel, root.path());
   watch.poll(999 * kMs);
   watch.poll(1000 * kMs);
   throttled_for(kSecond + 40 * kMs);
@@ -40,7 +40,7 @@ TEST_CASE("the machine's totals become rates") {
   root.write("proc/stat", "cpu  1 2 3 4 50 6 7 8\ncpu0 1 2 3 4 5 6 7 8\nintr 1000 5 5\nctxt 70\nprocesses 9\n");
   root.write("proc/vmstat", "pgpgin 0\npgpgout 1000\ncompact_stall 1\nnuma_hint_faults_local 1\nnuma_hint_faults 2\n");
   const OwnedChannel channel;
-  MachineWatch watch(*channel, root.path(), "no-such-nvml.so");
+  outside::MachineWatch watch(*channel, root.path(), "no-such-nvml.so");
   watch.poll(kSecond);
   root.write("proc/stat", "cpu  1 2 3 4 75 6 7 8\ncpu0 1 2 3 4 5 6 7 8\nintr 1500 5 5\nctxt 80\nprocesses 10\n");
   root.write("proc/vmstat", "pgpgin 0\npgpgout 2000\ncompact_stall 4\nnuma_hint_faults_local 1\nnuma_hint_faults 6\n");

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "probes/channel/pen.h"
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 
 struct perf_event_header;
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 
 // Context switches, CPU samples and page faults of a process and all that it starts, from perf.
 class PerfWatch {
@@ -68,4 +68,4 @@ class PerfWatch {
   int64_t read_until_ = 0;
 };
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

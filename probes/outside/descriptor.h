@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 
 // Owns a file descriptor; a negative one stands for a file that could not be opened.
 class Descriptor {
@@ -43,4 +43,4 @@ class Descriptor {
 // Both ends of a connection between a process and its child. Throws std::system_error.
 std::pair<Descriptor, Descriptor> make_link();
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

@@ -7,7 +7,7 @@
 
 #include "probes/format/records.h"
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 
 // Turns addresses into places in files, which keep their meaning when the process is gone.
 class AddressSpaces {
@@ -49,4 +49,4 @@ class AddressSpaces {
   std::string stack_;
 };
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

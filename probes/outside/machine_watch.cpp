@@ -1,4 +1,4 @@
-#include "probes/supervisor/machine_watch.h"
+#include "probes/outside/machine_watch.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "probes/machine/kernel_files.h"
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 namespace {
 
 struct HostCounter {
@@ -140,4 +140,4 @@ void MachineWatch::read_gpus(const rec::Event& stretch) {
   }
 }
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

@@ -1,10 +1,10 @@
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 
 #include <sys/socket.h>
 
 #include <system_error>
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 
 std::pair<Descriptor, Descriptor> make_link() {
   int ends[2];
@@ -13,4 +13,4 @@ std::pair<Descriptor, Descriptor> make_link() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

@@ -1,4 +1,4 @@
-#include "probes/supervisor/process_watch.h"
+#include "probes/outside/process_watch.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "probes/machine/kernel_files.h"
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 namespace {
 
 using machine::number_at;
@@ -151,4 +151,4 @@ void ProcessWatch::read_counters(uint32_t pid, uint32_t tid, Task& task, bool la
                                   after.system_ticks - before.system_ticks});
 }
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

@@ -1,4 +1,4 @@
-#include "probes/supervisor/address_spaces.h"
+#include "probes/outside/address_spaces.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "probes/format/file.h"
 #include "probes/machine/kernel_files.h"
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 
 void AddressSpaces::begin(uint32_t pid) {
   Space& space = spaces_[pid];
@@ -80,4 +80,4 @@ void AddressSpaces::forget_ended() {
   for (auto& [pid, space] : spaces_) space.ended = kill(static_cast<pid_t>(pid), 0) != 0;
 }
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

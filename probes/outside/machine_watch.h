@@ -8,9 +8,9 @@
 #include "probes/channel/pen.h"
 #include "probes/machine/facts.h"
 #include "probes/machine/nvml.h"
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 
 // The machine's facts, and a light sampling of its activity.
 class MachineWatch {
@@ -45,4 +45,4 @@ class MachineWatch {
   std::vector<machine::NvmlDevice> gpus_;
 };
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

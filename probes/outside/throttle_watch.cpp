@@ -1,11 +1,11 @@
-#include "probes/supervisor/throttle_watch.h"
+#include "probes/outside/throttle_watch.h"
 
 #include <fmt/core.h>
 
 #include "probes/machine/cgroups.h"
 #include "probes/machine/kernel_files.h"
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 
 ThrottleWatch::ThrottleWatch(rec::Channel& channel, const std::filesystem::path& root) : channel_(channel) {
   for (const machine::CpuQuota& quota : machine::cpu_quotas(root)) {
@@ -32,4 +32,4 @@ void ThrottleWatch::poll(int64_t now) {
   }
 }
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "probes/channel/pen.h"
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 
 // Notices when a cgroup's CPU quota held the program back. The kernel adds to the throttled time as each stretch
 // ends, so a stretch reaches back from the reading that shows it.
@@ -32,4 +32,4 @@ class ThrottleWatch {
   int64_t read_at_ = 0;
 };
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

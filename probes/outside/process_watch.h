@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "probes/channel/pen.h"
-#include "probes/supervisor/descriptor.h"
+#include "probes/outside/descriptor.h"
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 
 // Reads /proc for the program's processes: thread names, stops and, where perf is denied, each thread's counters.
 class ProcessWatch {
@@ -60,4 +60,4 @@ class ProcessWatch {
   int64_t next_stop_check_ = 0;
 };
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside

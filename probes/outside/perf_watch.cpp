@@ -1,4 +1,4 @@
-#include "probes/supervisor/perf_watch.h"
+#include "probes/outside/perf_watch.h"
 
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -10,7 +10,7 @@
 
 #include "probes/machine/kernel_files.h"
 
-namespace gapscope::supervisor {
+namespace gapscope::outside {
 namespace {
 
 constexpr size_t kAllRingsBytes = 8 << 20;
@@ -183,4 +183,4 @@ void PerfWatch::apply(const Moment& moment) {
   }
 }
 
-}  // namespace gapscope::supervisor
+}  // namespace gapscope::outside
