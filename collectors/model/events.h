@@ -50,7 +50,8 @@ struct OsCall : Interval {
 struct WaitEdge : Interval {
   enum class Kind : uint8_t {
     kWoken,
-    kStarted,  // the wait is the time before this thread existed
+    kUnlocked,  // by the holder of a lock
+    kStarted,   // the wait is the time before this thread existed
   };
   Kind kind = Kind::kWoken;
   ThreadId by = ThreadId::kNone;  // nobody, if the wait timed out
@@ -99,6 +100,7 @@ enum class PauseKind : uint8_t {
   kStopped,
   kThrottled,
   kPageFaults,
+  kDiskFaults,  // page faults that read a mapped file
   kModuleLoad,
   kJitCompile,
   kProfiler,

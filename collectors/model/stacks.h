@@ -23,6 +23,8 @@ struct Frame {
   StringId file{};    // of the source, where known
   uint32_t line = 0;
   Language language = Language::kNative;
+  bool forwards = false;  // the function takes any arguments, as a decorator's wrapper does
+  StringId source{};      // the text of the line, where it was recorded
 
   bool operator==(const Frame&) const = default;
 };

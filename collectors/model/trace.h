@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct Thread {
   int64_t pid = 0;
   int64_t tid = 0;
   StringId name{};
+  uint32_t allowed_cpus = 0;  // how many; 0 if not known
 
   std::vector<CudaCall> cuda_calls;        // outermost calls only
   std::vector<CudaCall> inner_cuda_calls;  // slow driver calls made by a runtime call
@@ -40,9 +42,17 @@ struct Thread {
   }
 };
 
+// The time that one of the thread's sightings stands for: it reaches halfway to its neighbours.
+inline Interval reach_of(const Thread& thread, const Sighting& sighting) {
+  const Sighting* const at = &sighting;
+  return {at == &thread.sightings.front() ? at->start : std::midpoint(at[-1].end, at->start),
+          at == &thread.sightings.back() ? at->end : std::midpoint(at->end, at[1].start)};
+}
+
 struct Process {
   int64_t pid = 0;
-  std::vector<Pause> pauses;  // those that hold all its threads; sorted by start
+  std::optional<int64_t> rank;  // in a distributed job
+  std::vector<Pause> pauses;    // those that hold all its threads; sorted by start
 };
 
 struct Stream {

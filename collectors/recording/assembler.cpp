@@ -74,6 +74,11 @@ void Assembler::add(const rec::MachineFact& fact) {
   builder_.trace().machine[std::string(fact.key)] = value;
 }
 
+void Assembler::add(const rec::Rank& rank) {
+  builder_.process(rank.pid).rank = rank.rank;
+  if (rank.world_size > 0) builder_.trace().world_size = rank.world_size;
+}
+
 void Assembler::add(const rec::Note& note) {
   auto& warnings = builder_.trace().warnings;
   if (warnings.size() < kMostNotes && std::ranges::count(warnings, note.text) == 0) warnings.emplace_back(note.text);
@@ -129,6 +134,7 @@ void Assembler::add_warnings(Trace& trace, rec::Ending ending, int64_t launches_
 
 Trace Assembler::finish(rec::Ending ending, unsigned jobs) && {
   stacks_.resolve(builder_.trace());
+  python_.resolve(builder_.trace());
   join_graph_nodes(builder_.trace());
   Trace trace = std::move(builder_).finish(jobs);
   host_.complete(trace, {0, end_});

@@ -2,6 +2,7 @@
 
 #include "collectors/recording/gpu_side.h"
 #include "collectors/recording/host_side.h"
+#include "collectors/recording/python_stacks.h"
 #include "collectors/recording/stack_table.h"
 #include "probes/format/file.h"
 
@@ -26,10 +27,15 @@ class Assembler {
   void add(const rec::Note& note);
   void add(const rec::Module& module) { stacks_.add(module); }
   void add(const rec::Symbol& symbol) { stacks_.add(symbol); }
+  void add(const rec::PythonLine& line) { python_.add(line); }
+  void add(const rec::SourceText& source) { python_.add(source); }
+  void add(const rec::PythonStack& stack) { python_.add(stack); }
   void add(const rec::Text& text) { gpu_.add(text); }
   void add(const rec::Gpu& gpu) { gpu_.add(gpu); }
+  void add(const rec::Rank& rank);
 
   void add(const rec::Finish& /*finish*/, Interval /*time*/) { finished_ = true; }
+  void add(const rec::Interruption& /*interruption*/, Interval /*time*/) {}
   void add(const rec::Watch& watch, Interval time);
   void add(const rec::Work& work, Interval time) { gpu_.add(work, time); }
   void add(const rec::Total& total, Interval time) { gpu_.add(total, time); }
@@ -37,6 +43,9 @@ class Assembler {
   void add(const rec::LibcCall& call, Interval time) { host_.add(call, time, stacks_.provisional_id(call.stack)); }
   void add(const rec::ThreadName& name, Interval time) { host_.add(name, time); }
   void add(const rec::Birth& birth, Interval time) { host_.add(birth, time); }
+  void add(const rec::Blocked& blocked, Interval time) { host_.add(blocked, time); }
+  void add(const rec::Look& look, Interval time) { thread_of(look).sightings.push_back({time, StackId{look.stack}}); }
+  void add(const rec::Placement& placement, Interval /*time*/) { thread_of(placement).allowed_cpus = placement.cpus; }
   void add(const rec::Hold& hold, Interval time) { host_.add(hold, time); }
   void add(const rec::Usage& usage, Interval time) { host_.add(usage, time); }
   void add(const rec::Faults& faults, Interval time) { host_.add(faults, time); }
@@ -51,6 +60,7 @@ class Assembler {
 
   TraceBuilder builder_;
   StackTable stacks_;
+  PythonStacks python_{builder_.trace().strings};
   GpuSide gpu_{builder_};
   HostSide host_{builder_};
   std::map<std::string, size_t, std::less<>> counters_;  // indexes into Trace::counters

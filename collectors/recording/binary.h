@@ -13,6 +13,7 @@ namespace gapscope::recording {
 struct SourceFrame {
   std::string function;
   std::string location;  // "file:line", where there is debug information
+  std::string source;    // the text of that line, where a recording has it
 };
 
 // The symbols and line tables of one ELF file, and of its debug file if one is installed.

@@ -21,6 +21,15 @@ Interval life_of(const Thread& thread) {
   return thread.samples.empty() ? life : hull(life, {thread.samples.front().time, thread.samples.back().time});
 }
 
+std::vector<Interval> outside_calls(const Thread& thread, const std::vector<Interval>& stretches) {
+  std::vector<Interval> calls;
+  for (const Interval& stretch : stretches) {
+    std::ranges::copy(overlapping(thread.os_calls, stretch), std::back_inserter(calls));
+    std::ranges::copy(overlapping(thread.cuda_calls, stretch), std::back_inserter(calls));
+  }
+  return subtract(stretches, merged(std::move(calls)));
+}
+
 // Python waits for the GIL in 5 ms pieces, of which only the last has a waker.
 void add_gil_wait(Thread& thread, const Interval& call, ThreadId waker) {
   if (!thread.pauses.empty()) {
@@ -52,8 +61,11 @@ void split_gil_wait(Pause wait, const std::vector<Pause>& collections, std::vect
 
 void HostSide::add(const rec::LibcCall& call, Interval time, StackId stack) {
   using Nature = rec::LibcCall::Nature;
+  using Ending = rec::LibcCall::Ending;
   OsCall event{time, builder_.intern(call.name), stack, builder_.intern(call.path)};
-  const ThreadId waker = call.waker != 0 ? builder_.thread_id(call.pid, call.waker) : ThreadId::kNone;
+  const ThreadId waker = call.waker != 0
+                             ? builder_.thread_id(call.waker_pid != 0 ? call.waker_pid : call.pid, call.waker)
+                             : ThreadId::kNone;
   Extras& extras = extras_of(call);
   Thread& thread = builder_.thread(call.pid, call.tid);
 
@@ -63,7 +75,11 @@ void HostSide::add(const rec::LibcCall& call, Interval time, StackId stack) {
   const bool run = between > 0;
   if (!run && call.nature != Nature::kWorks) extras.waits.push_back(time);
   if (!run && call.nature == Nature::kWaitsForGil) add_gil_wait(thread, event, waker);
-  if (waker != ThreadId::kNone) thread.edges.push_back({event, WaitEdge::Kind::kWoken, waker});
+  if (waker != ThreadId::kNone || call.ending == Ending::kTimedOut) {
+    thread.edges.push_back({event,
+                            call.ending == Ending::kUnlocked ? WaitEdge::Kind::kUnlocked : WaitEdge::Kind::kWoken,
+                            waker, call.object});
+  }
 
   // Stacks of short calls are rationed. In a loop over one file, the last one stands for those that follow.
   if (stack == StackId::kNone && !call.path.empty() && !thread.os_calls.empty()) {
@@ -100,7 +116,11 @@ void HostSide::add(const rec::Hold& hold, Interval time) {
       return builder_.process(hold.pid).pauses.push_back(made);
     }
     case Why::kStopped: return builder_.process(hold.pid).pauses.push_back(pause(PauseKind::kStopped));
-    case Why::kThrottled: return everywhere_.push_back(pause(PauseKind::kThrottled));
+    case Why::kThrottled: {
+      const Pause made = pause(PauseKind::kThrottled);
+      return (hold.pid == 0 ? everywhere_ : builder_.process(hold.pid).pauses).push_back(made);
+    }
+    case Why::kDiskFaults: return extras_of(hold).disk_faults.push_back(time);
     case Why::kModuleLoad: return on_thread(PauseKind::kModuleLoad);
     case Why::kJitCompile: return on_thread(PauseKind::kJitCompile);
     case Why::kProfiler: return on_thread(PauseKind::kProfiler);
@@ -126,8 +146,8 @@ void HostSide::add(const rec::Watch& watch, Interval time) {
 // Several probes read names, and their records arrive in any order.
 void HostSide::add(const rec::ThreadName& name, Interval time) {
   Extras& extras = extras_of(name);
-  if (time.start < extras.named_at) return;
-  extras.named_at = time.start;
+  if (std::pair{name.by_python, time.start} < extras.named) return;
+  extras.named = {name.by_python, time.start};
   builder_.thread(name.pid, name.tid).name = builder_.intern(name.name);
 }
 
@@ -136,6 +156,12 @@ void HostSide::add(const rec::Birth& birth, Interval time) {
   const ThreadId creator = builder_.thread_id(birth.pid, birth.creator);
   auto& known = extras_of(birth).birth;
   if (!known || time.start < known->end) known = {{-kForever, time.start}, WaitEdge::Kind::kStarted, creator};
+}
+
+void HostSide::add(const rec::Blocked& blocked, Interval time) {
+  const SeenCall call{{time, builder_.intern(blocked.name), {}, builder_.intern(blocked.path)}, blocked.open};
+  SeenCall& known = extras_of(blocked).seen_calls.try_emplace(time.start, call).first->second;
+  if (!blocked.open) known = call;
 }
 
 void HostSide::complete(Trace& trace, Interval recorded) const {
@@ -152,25 +178,33 @@ void HostSide::complete(Trace& trace, Interval recorded) const {
     }
     if (trace.sample_period > 0) thread.scheduling_known = intersect(recorded, life_of(thread));
   }
-  add_scheduling(trace, recorded);
   add_shared_pauses(trace);
+  add_scheduling(trace, recorded);
   add_gil_collections(trace);
 }
 
 void HostSide::add_scheduling(Trace& trace, Interval recorded) const {
-  std::vector<Interval> throttled;
-  for (const Pause& pause : everywhere_) {
-    if (pause.kind == PauseKind::kThrottled) throttled.push_back(pause);
+  std::map<int64_t, std::vector<Interval>> throttled;
+  for (const Process& process : trace.processes) {
+    std::vector<Interval> stretches;
+    for (const Pause& pause : process.pauses) {
+      if (pause.kind == PauseKind::kThrottled) stretches.push_back(pause);
+    }
+    throttled[process.pid] = merged(std::move(stretches));
   }
-  throttled = merged(std::move(throttled));
   for (const auto& [id, extras] : extras_) {
     Thread& thread = trace.threads[static_cast<size_t>(id)];
     if (extras.counted_since) {
-      thread.off_cpu = off_cpu_from_counters(thread, extras.steps, extras.waits, throttled);
+      thread.off_cpu = off_cpu_from_counters(thread, extras.steps, extras.waits, throttled[thread.pid]);
       thread.scheduling_known = intersect(
           recorded,
           {*extras.counted_since, std::max(life_of(thread).end, extras.steps.empty() ? 0 : extras.steps.back().end)});
     }
+    for (const Interval& stretch : outside_calls(thread, merged(extras.disk_faults)))
+      thread.pauses.push_back({stretch, PauseKind::kDiskFaults});
+    std::vector<SeenCall> seen;
+    for (const auto& [start, call] : extras.seen_calls) seen.push_back(call);
+    add_unwrapped_calls(thread, std::move(seen), recorded.end);
     for (const Interval& stretch : extras.counted_since
                                        ? faulting_from_counters(thread, extras.steps)
                                        : faulting_from_samples(thread, extras.quick_faults, trace.sample_period)) {
@@ -185,6 +219,10 @@ void HostSide::add_shared_pauses(Trace& trace) const {
   for (const Thread& thread : trace.threads) {
     Interval& life = lives.try_emplace(thread.pid, kNoTime).first->second;
     life = hull(life, life_of(thread));
+  }
+  for (const auto& [id, extras] : extras_) {
+    Interval& life = lives[trace[id].pid];
+    if (!extras.steps.empty()) life = hull(life, hull(extras.steps.front(), extras.steps.back()));
   }
   for (Process& process : trace.processes) {
     const auto life = lives.find(process.pid);

@@ -4,6 +4,7 @@
 
 #include "collectors/model/trace_builder.h"
 #include "collectors/recording/scheduling.h"
+#include "collectors/recording/unwrapped_calls.h"
 #include "probes/format/records.h"
 
 namespace gapscope::recording {
@@ -20,6 +21,7 @@ class HostSide {
   void add(const rec::Watch& watch, Interval time);
   void add(const rec::ThreadName& name, Interval time);
   void add(const rec::Birth& birth, Interval time);
+  void add(const rec::Blocked& blocked, Interval time);
   void add_to_every_process(const Pause& pause) { everywhere_.push_back(pause); }
 
   bool saw_libc() const { return !libc_since_.empty(); }
@@ -34,8 +36,10 @@ class HostSide {
     std::vector<Interval> quick_faults;
     std::optional<Ns> counted_since;
     std::optional<WaitEdge> birth;
-    Ns named_at = -kForever;
-    bool ends_in_run = false;  // its last call stands for a run of fast ones
+    std::map<Ns, SeenCall> seen_calls;  // by start
+    std::vector<Interval> disk_faults;
+    std::pair<bool, Ns> named{false, -kForever};  // whether by Python, and when
+    bool ends_in_run = false;                     // its last call stands for a run of fast ones
   };
 
   Extras& extras_of(const rec::Event& event) { return extras_[builder_.thread_id(event.pid, event.tid)]; }

@@ -48,7 +48,7 @@ Trace load_recording(std::istream& stream, const fs::path& name, const LoadOptio
   return std::move(assembler).finish(ending, options.jobs);
 }
 
-void append_symbols(const fs::path& file, uint64_t max_bytes) {
+void append_symbols(const fs::path& file, uint64_t max_bytes, bool with_source) {
   if (std::error_code error; !fs::is_regular_file(file, error) || fs::is_empty(file, error)) return;
   std::ifstream stream(file, std::ios::binary);
   read_header(stream, file);
@@ -56,14 +56,14 @@ void append_symbols(const fs::path& file, uint64_t max_bytes) {
   const rec::Ending ending = rec::read_blocks(stream, [&](std::string_view records) {
     return rec::decode(records, [&]<typename Record>(const Record& record) {
       if constexpr (std::is_same_v<Record, rec::Module>) stacks.add(record);
-      if constexpr (requires { record.stack; }) stacks.note_places(record.stack);
+      if constexpr (requires { record.stack.size(); }) stacks.note_places(record.stack);
     });
   });
   if (ending != rec::Ending::kWhole) return;
 
   std::string packed;
   rec::Block block;
-  stacks.look_up([&](const rec::Symbol& symbol) {
+  stacks.look_up(with_source, [&](const rec::Symbol& symbol) {
     if (block.full()) packed += block.pack();
     block.add(symbol);
   });

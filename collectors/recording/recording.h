@@ -18,6 +18,6 @@ Trace load_recording(std::istream& stream, const std::filesystem::path& name, co
 
 // Appends the functions and source lines that the stacks point to, so that the recording can leave this machine.
 // Leaves the file as it is if it would grow past `max_bytes`, or if it is incomplete.
-void append_symbols(const std::filesystem::path& file, uint64_t max_bytes = UINT64_MAX);
+void append_symbols(const std::filesystem::path& file, uint64_t max_bytes = UINT64_MAX, bool with_source = true);
 
 }  // namespace gapscope

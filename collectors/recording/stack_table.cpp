@@ -3,12 +3,20 @@
 #include <charconv>
 
 #include "probes/format/file.h"
+#include "probes/format/source_files.h"
 
 namespace gapscope::recording {
 namespace {
 
 constexpr size_t kMostInlinedFrames = 32;
 constexpr size_t kMostFrames = 256;
+
+std::pair<std::string, uint32_t> file_and_line(std::string_view location) {
+  const size_t colon = std::min(location.rfind(':'), location.size());
+  uint32_t line = 0;
+  if (colon < location.size()) std::from_chars(location.begin() + colon + 1, location.end(), line);
+  return {std::string(location.substr(0, colon)), line};
+}
 
 }  // namespace
 
@@ -19,7 +27,7 @@ void StackTable::add(const rec::Module& module) {
 void StackTable::add(const rec::Symbol& symbol) {
   auto& frames = symbols_[{symbol.module, symbol.offset}];
   if (frames.size() < kMostInlinedFrames)
-    frames.push_back({std::string(symbol.function), std::string(symbol.location)});
+    frames.push_back({std::string(symbol.function), std::string(symbol.location), std::string(symbol.source)});
 }
 
 StackTable::Place StackTable::take_place(std::string_view& stack) {
@@ -31,7 +39,8 @@ void StackTable::note_places(std::string_view stack) {
   while (!stack.empty()) places_.insert(take_place(stack));
 }
 
-void StackTable::look_up(const std::function<void(const rec::Symbol&)>& found) const {
+void StackTable::look_up(bool with_source, const std::function<void(const rec::Symbol&)>& found) const {
+  rec::SourceFiles sources;
   for (const auto& [id, file] : modules_) {
     auto place = places_.lower_bound({id, 0});
     const rec::Module now = rec::describe_module(id, file.path);
@@ -40,7 +49,9 @@ void StackTable::look_up(const std::function<void(const rec::Symbol&)>& found) c
     const Binary binary(file.path);
     for (; place != places_.end() && place->first == id; ++place) {
       for (const SourceFrame& frame : binary.frames_at(place->second)) {
-        found({{}, id, place->second, frame.function, frame.location});
+        const auto [path, line] = file_and_line(frame.location);
+        const std::string source = with_source ? sources.line_of(path, line, file.changed) : "";
+        found({{}, id, place->second, frame.function, frame.location, source});
       }
     }
   }
@@ -54,11 +65,12 @@ std::vector<Frame> StackTable::frames_at(const Place& place, StringPool& strings
   if (symbols == symbols_.end()) return {{.module = path}};
   std::vector<Frame> frames;
   for (const SourceFrame& frame : symbols->second) {
-    const std::string_view location = frame.location;
-    const size_t colon = std::min(location.rfind(':'), location.size());
-    Frame& added =
-        frames.emplace_back(Frame{strings.intern(frame.function), path, strings.intern(location.substr(0, colon))});
-    if (colon < location.size()) std::from_chars(location.begin() + colon + 1, location.end(), added.line);
+    const auto [file, line] = file_and_line(frame.location);
+    frames.push_back({.symbol = strings.intern(frame.function),
+                      .module = path,
+                      .file = strings.intern(file),
+                      .line = line,
+                      .source = strings.intern(frame.source)});
   }
   return frames;
 }
@@ -66,7 +78,7 @@ std::vector<Frame> StackTable::frames_at(const Place& place, StringPool& strings
 void StackTable::resolve(Trace& trace) {
   const auto stack = [&](size_t id) -> std::string_view { return stacks_[static_cast<StringId>(id)]; };
   for (size_t id = 0; id < stacks_.size(); ++id) note_places(stack(id));
-  if (symbols_.empty()) look_up([this](const rec::Symbol& symbol) { add(symbol); });
+  if (symbols_.empty()) look_up(false, [this](const rec::Symbol& symbol) { add(symbol); });
 
   std::map<Place, std::vector<Frame>> frames_of;
   for (const Place& place : places_) frames_of[place] = frames_at(place, trace.strings);

@@ -22,7 +22,7 @@ class StackTable {
   void note_places(std::string_view stack);
 
   // Finds the symbols of all places in the binaries of this machine, where those are the ones that ran.
-  void look_up(const std::function<void(const rec::Symbol&)>& found) const;
+  void look_up(bool with_source, const std::function<void(const rec::Symbol&)>& found) const;
 
   // Fills the trace's pool, and puts final ids in its events.
   void resolve(Trace& trace);

@@ -22,6 +22,9 @@ inline bool is_listed(std::string_view list, std::string_view word) {
   return holds(list, " " + std::string(word) + " ");
 }
 
+// "libc.so.6" for "/usr/lib/libc.so.6".
+inline std::string_view base_name(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
+
 // With the shell's wildcards.
 inline bool matches(const char* pattern, const std::string& text) { return fnmatch(pattern, text.c_str(), 0) == 0; }
 

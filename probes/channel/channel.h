@@ -8,6 +8,7 @@
 #include <ctime>
 
 #include "probes/channel/launch_cpus.h"
+#include "probes/channel/shared_wakes.h"
 
 namespace gapscope::rec {
 
@@ -22,7 +23,7 @@ constexpr int64_t kMillisecond = 1'000'000;
 constexpr int64_t kNever = INT64_MAX / 2;
 
 constexpr const char* kChannelVariable = "GAPSCOPE_CHANNEL";  // holds /proc/PID/fd/N
-constexpr const char* kChannelName = "gapscope-channel-2";    // of the memfd; the number is this layout's
+constexpr const char* kChannelName = "gapscope-channel-3";    // of the memfd; the number is this layout's
 
 struct Channel {
   static constexpr size_t kChunks = 2048;
@@ -40,6 +41,7 @@ struct Channel {
   std::atomic<bool> recording;  // between --delay and the end of --duration
   std::atomic<bool> over;       // recording will not resume
   uint32_t supervisor;
+  uint32_t reader;  // where Yama lets only an ancestor read a process: the one of ours that each must name instead
   char cupti_path[4096];  // the user's choice, or empty
 
   alignas(64) std::atomic<uint64_t> next_sequence;
@@ -49,6 +51,7 @@ struct Channel {
   std::atomic<int64_t> lost_since;   // the earliest start among them; 0 if there is none
 
   alignas(64) LaunchCpus launch_cpus;
+  alignas(64) SharedWakes wakes;
 
   alignas(64) std::atomic<State> states[kChunks];
   Chunk chunks[kChunks];

@@ -37,6 +37,7 @@ BufferPool::Shelf::Shelf(size_t slots, size_t bytes_each) : slot_bytes(bytes_eac
 
 BufferPool::BufferPool()
     : small_(kSmallSlots, kSmallSlot), large_(kLargeSlots, kLargeSlot), size_(4 * kSmallestBuffer) {
+  lent_.reserve(kSlots);
   filled_.reserve(kSlots);
 }
 
@@ -48,12 +49,22 @@ BufferPool::Buffer BufferPool::lend() {
   if (shelf.free.empty()) return {};
   const Buffer buffer(shelf.free.back(), std::min(size_, shelf.slot_bytes));
   shelf.free.pop_back();
+  lent_.push_back(buffer);
   return buffer;
 }
 
 void BufferPool::take_back(Buffer filled) {
   const std::lock_guard lock(mutex_);
+  std::erase_if(lent_, [&](Buffer buffer) { return buffer.data() == filled.data(); });
   if (filled.data() != nullptr) filled_.push_back(filled);
+}
+
+std::vector<BufferPool::Buffer> BufferPool::lent() {
+  std::vector<Buffer> buffers;
+  buffers.reserve(kSlots);
+  const std::lock_guard lock(mutex_);
+  buffers.assign(lent_.begin(), lent_.end());
+  return buffers;
 }
 
 std::vector<BufferPool::Buffer> BufferPool::collect() {

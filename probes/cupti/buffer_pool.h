@@ -18,6 +18,9 @@ class BufferPool {
   Buffer lend();
   void take_back(Buffer filled);
 
+  // Those that CUPTI has now.
+  std::vector<Buffer> lent();
+
   // Those taken back since the last call. Each goes to recycle() once it is read.
   std::vector<Buffer> collect();
   void recycle(Buffer filled);
@@ -43,6 +46,7 @@ class BufferPool {
   std::mutex mutex_;
   Shelf small_;
   Shelf large_;
+  std::vector<Buffer> lent_;
   std::vector<Buffer> filled_;
   size_t size_;
   size_t lent_since_fit_ = 0;

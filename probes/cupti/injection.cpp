@@ -13,10 +13,12 @@
 
 #include "probes/cupti/buffer_pool.h"
 #include "probes/cupti/nursery.h"
+#include "probes/cupti/overdue.h"
 #include "probes/cupti/selection.h"
 #include "probes/cupti/stand_down.h"
 #include "probes/cupti/translator.h"
 #include "probes/cupti/tuning.h"
+#include "probes/format/job_place.h"
 
 namespace gapscope::cupti {
 namespace {
@@ -49,7 +51,7 @@ class GpuRecorder {
 
   void work();
   void record();
-  void translate(Translator& translator, BufferPool::Buffer buffer) const;
+  void translate(Translator& translator, BufferPool::Buffer buffer);
   size_t read_buffers(Translator& translator);
   bool wait_for_turn();
 
@@ -59,6 +61,7 @@ class GpuRecorder {
   const Library library_;
   Tuning tuning_;
   BufferPool pool_;
+  Overdue overdue_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   int64_t keep_from_ = rec::kNever;
 
@@ -86,7 +89,17 @@ void note_unavailable(rec::Channel& channel, const std::string& why) {
   rec::write_note(channel, "GPU activity is not recorded: " + why + ".");
 }
 
-GpuRecorder::GpuRecorder(rec::Channel& channel) : channel_(channel), library_(Library::load(channel.cupti_path)) {
+// A program may set these variables itself, but it does so before it uses CUDA.
+Library load_for_this_process(rec::Channel& channel) {
+  Library library = Library::load(channel.cupti_path);
+  const auto place = rec::job_place(std::getenv);
+  const int64_t now = rec::clock_now();
+  if (place) rec::write_once(channel, rec::Rank{rec::on_this_thread(now, now), place->rank, place->world_size});
+  library.in_distributed_job = place ? place->world_size != 1 : std::getenv("MASTER_ADDR") != nullptr;
+  return library;
+}
+
+GpuRecorder::GpuRecorder(rec::Channel& channel) : channel_(channel), library_(load_for_this_process(channel)) {
   const auto ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {};
   library_.check(library_.cuptiSubscribe(&subscriber_, ignore, nullptr), "accept a subscriber");
 }
@@ -119,8 +132,9 @@ void GpuRecorder::begin_keeping() {
   rec::write_once(channel_, rec::Watch{rec::on_this_thread(keep_from_, keep_from_), rec::Watch::What::kGpu});
 }
 
-void GpuRecorder::translate(Translator& translator, BufferPool::Buffer buffer) const {
-  if (keep_from_ != rec::kNever) translator.translate(buffer, keep_from_);
+void GpuRecorder::translate(Translator& translator, BufferPool::Buffer buffer) {
+  const Translator::Progress progress = overdue_.close(buffer);
+  if (keep_from_ != rec::kNever) translator.translate(buffer, keep_from_, progress);
 }
 
 size_t GpuRecorder::read_buffers(Translator& translator) {
@@ -149,6 +163,7 @@ void GpuRecorder::record() {
     if (due) library_.cuptiActivityFlushAll(0);
     bytes += read_buffers(translator);
     if (!due) continue;
+    if (keep_from_ != rec::kNever) overdue_.look(pool_, translator, keep_from_);
     translator.count_dropped();
     pool_.fit_to_rate(1e9 * static_cast<double>(std::exchange(bytes, 0)) / static_cast<double>(now - flushed));
     flushed = now;

@@ -49,6 +49,7 @@ struct Library {
   EnableCall enable_runtime_call = nullptr;
   EnableCall enable_driver_call = nullptr;
   uint32_t version = 0;
+  bool in_distributed_job = false;
 
   // The user's choice, else the one that the program has loaded, else one that suits the driver. Throws Unavailable.
   static Library load(const std::string& chosen);
@@ -57,8 +58,9 @@ struct Library {
   void check(CUptiResult result, const char* what) const;
 
   // Timing a graph as a whole is cheaper. But these versions then lose the times of whichever graph is running when
-  // a buffer is handed over: on a busy GPU, dozens in each second.
-  bool times_graphs_by_node() const { return version >= kCuda122 && version <= kCuda129; }
+  // a buffer is handed over: on a busy GPU, dozens in each second. And ranks are matched by their collectives, which
+  // only the nodes show.
+  bool times_graphs_by_node() const { return in_distributed_job || (version >= kCuda122 && version <= kCuda129); }
 
   // Empty if there is no such call.
   std::string_view call_name(CUpti_CallbackDomain domain, CUpti_CallbackId id) const;

@@ -79,13 +79,34 @@ Translator::Translator(const Library& library, rec::Channel& channel)
   latest_time_ = complete_until_ = self_.start;
 }
 
-void Translator::translate(std::span<uint8_t> buffer, int64_t from) {
+void Translator::for_each_record(std::span<uint8_t> buffer, int64_t from, const auto& visit) {
   from_ = from;
   complete_until_ = std::max(complete_until_, from);
   clock_.observe(library_);
   CUpti_Activity* activity = nullptr;
-  while (library_.cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &activity) == CUPTI_SUCCESS) add(*activity);
+  for (size_t i = 0; library_.cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &activity) == CUPTI_SUCCESS &&
+                     activity->kind != CUPTI_ACTIVITY_KIND_INVALID;
+       ++i) {
+    visit(*activity, i);
+  }
   end_polling();
+}
+
+void Translator::translate(std::span<uint8_t> buffer, int64_t from, const Progress& progress) {
+  for_each_record(buffer, from, [&](const CUpti_Activity& activity, size_t i) {
+    if (i >= progress.size() || progress[i] != Written::kAll) add(activity);
+  });
+}
+
+// Records of overhead own memory, and so are left for when the buffer is ours again.
+void Translator::translate_early(std::span<uint8_t> copy, int64_t from, Progress& progress) {
+  for_each_record(copy, from, [&](const CUpti_Activity& activity, size_t i) {
+    progress.resize(std::max(progress.size(), i + 1));
+    if (progress[i] == Written::kAll || activity.kind == CUPTI_ACTIVITY_KIND_OVERHEAD) return;
+    early_ = &progress[i];
+    add(activity);
+  });
+  early_ = nullptr;
 }
 
 void Translator::count_dropped() {
@@ -103,12 +124,18 @@ void Translator::finish() {
 }
 
 void Translator::add_work(const auto& activity, rec::Work work) {
-  if (activity.graphId != 0) work = {.type = Type::kGraph};  // the reader joins the nodes of one launch
+  if (activity.graphId != 0)
+    work = {.type = Type::kGraph, .name = work.name};  // the reader joins the nodes of one launch
   work.pid = self_.pid;
   work.device = activity.deviceId;
   work.stream = activity.streamId;
   work.correlation = {activity.correlationId};
   work.untimed = activity.start == 0 || activity.end < activity.start;
+  if (early_ != nullptr) {
+    work.overdue = work.untimed;
+    const Written now_written = work.overdue ? Written::kThatItIsOverdue : Written::kAll;
+    if (std::exchange(*early_, now_written) == now_written) return;
+  }
   work.start = work.untimed ? rec::clock_now() : clock_.ours(activity.start);
   work.end = work.untimed ? work.start : work.start + static_cast<int64_t>(activity.end - activity.start);
   if (work.start < from_) return;
@@ -129,8 +156,11 @@ void Translator::add(const CUpti_Activity& activity) {
     case CUPTI_ACTIVITY_KIND_OVERHEAD: return add_overhead(activity);
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
       const auto& kernel = as<KernelActivity>(activity);
+      const std::string_view name = kernel.name != nullptr ? kernel.name : "";
+      const bool collective = name.find("nccl") != name.npos || name.find("cross_device_reduce") != name.npos;
+      saw_collective_ = saw_collective_ || collective;
       return add_work(kernel,
-                      {.name = text_id(kernel.name != nullptr ? kernel.name : ""), .size = thread_count(kernel)});
+                      {.name = kernel.graphId == 0 || collective ? text_id(name) : 0, .size = thread_count(kernel)});
     }
     case CUPTI_ACTIVITY_KIND_MEMCPY: {
       const auto& copy = as<CopyActivity>(activity);
@@ -147,6 +177,11 @@ void Translator::add(const CUpti_Activity& activity) {
       return add_work(fill, {.type = Type::kMemset, .size = fill.bytes});
     }
     case CUPTI_ACTIVITY_KIND_GRAPH_TRACE:
+      if (saw_collective_ && !std::exchange(told_of_graphs_, true)) {
+        rec::write_note(channel_,
+                        "Collectives inside CUDA graphs are not recorded, since no launcher has marked this process as "
+                        "a rank. Set MASTER_ADDR or RANK before it uses CUDA.");
+      }
       return add_work(as<CUpti_ActivityGraphTrace>(activity), {.type = Type::kGraph});
     default: return;
   }
@@ -154,6 +189,7 @@ void Translator::add(const CUpti_Activity& activity) {
 
 void Translator::add_call(const CUpti_ActivityAPI& activity, CUpti_CallbackDomain domain) {
   if (activity.threadId == self_.tid || activity.start == 0 || activity.end < activity.start) return;
+  if (early_ != nullptr) *early_ = Written::kAll;
   const CallName name = call_name(domain, activity.cbid);
   const int64_t start = clock_.ours(activity.start);
   if (start < from_) return;

@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 #include <unordered_map>
+#include <vector>
 
 #include "probes/channel/pen.h"
 #include "probes/cupti/library.h"
@@ -28,8 +29,15 @@ class Translator {
  public:
   Translator(const Library& library, rec::Channel& channel);
 
+  // What has been written of each record of a buffer.
+  enum class Written : uint8_t { kNothing, kThatItIsOverdue, kAll };
+  using Progress = std::vector<Written>;
+
   // Leaves out what began before `from`.
-  void translate(std::span<uint8_t> buffer, int64_t from);
+  void translate(std::span<uint8_t> buffer, int64_t from, const Progress& progress = {});
+
+  // For the copy of a buffer that CUPTI still has.
+  void translate_early(std::span<uint8_t> copy, int64_t from, Progress& progress);
 
   // Reports what CUPTI has dropped since the last call.
   void count_dropped();
@@ -43,6 +51,7 @@ class Translator {
     bool polls = false;
   };
 
+  void for_each_record(std::span<uint8_t> buffer, int64_t from, const auto& visit);
   void add(const CUpti_Activity& activity);
   void add_call(const CUpti_ActivityAPI& activity, CUpti_CallbackDomain domain);
   void add_overhead(const CUpti_Activity& activity);
@@ -59,7 +68,10 @@ class Translator {
   std::map<std::string, uint32_t, std::less<>> texts_;
   std::unordered_map<uint64_t, CallName> call_names_;
   std::set<uint32_t> devices_;
-  rec::ApiCall polling_;  // a run of the same query, kept as one call
+  rec::ApiCall polling_;      // a run of the same query, kept as one call
+  Written* early_ = nullptr;  // of the record in hand, while a copy is read
+  bool saw_collective_ = false;
+  bool told_of_graphs_ = false;
   int64_t from_ = 0;
   int64_t latest_time_ = 0;
   int64_t complete_until_ = 0;

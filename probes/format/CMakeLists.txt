@@ -1,3 +1,4 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RECORDING_ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
-gapscope_library(gapscope_format PkgConfig::RECORDING_ZSTD)
+find_package(Boost REQUIRED)
+gapscope_library(gapscope_format Boost::headers PkgConfig::RECORDING_ZSTD)

@@ -32,7 +32,8 @@ struct Session : Event {
 // The recorder finished in good order at `end`.
 struct Finish : Event {
   static constexpr uint8_t kKind = 2;
-  void fields(auto&& visit) { visit(); }
+  bool program_runs_on = false;
+  void fields(auto&& visit) { visit(program_runs_on); }
 };
 
 // Defines a text that later records name by id.
@@ -77,7 +78,8 @@ struct Symbol : Event {
   uint64_t offset = 0;
   std::string_view function;
   std::string_view location;
-  void fields(auto&& visit) { visit(module, offset, function, location); }
+  std::string_view source;  // the text of that line
+  void fields(auto&& visit) { visit(module, offset, function, location, source); }
 };
 
 // A probe began or ended its work at `start`.
@@ -91,7 +93,8 @@ struct Watch : Event {
 struct ThreadName : Event {
   static constexpr uint8_t kKind = 9;
   std::string_view name;
-  void fields(auto&& visit) { visit(name); }
+  bool by_python = false;  // and not the kernel's
+  void fields(auto&& visit) { visit(name, by_python); }
 };
 
 // The GPU behind one process's device number.
@@ -112,11 +115,12 @@ struct Work : Event {
   uint32_t device = 0;
   uint32_t stream = 0;
   Correlation correlation;
-  uint32_t name = 0;  // a Text; kernels only
+  uint32_t name = 0;  // a Text; of kernels, and of the nodes of a graph that are collectives
   uint64_t size = 0;  // threads of a kernel, otherwise bytes
   bool pageable = false;
   bool untimed = false;  // it was launched, but its times were lost; `start` is when that was found
-  void fields(auto&& visit) { visit(type, device, stream, correlation, name, size, pageable, untimed); }
+  bool overdue = false;  // it is untimed since it had not finished by `start`; a later record may have its times
+  void fields(auto&& visit) { visit(type, device, stream, correlation, name, size, pageable, untimed, overdue); }
 };
 
 struct ApiCall : Event {
@@ -134,14 +138,18 @@ constexpr const char* kInterposerLibrary = "libgapscope_preload.so";
 struct LibcCall : Event {
   static constexpr uint8_t kKind = 13;
   enum class Nature : uint8_t { kWorks, kWaits, kWaitsForGil };
+  enum class Ending : uint8_t { kUnknown, kTimedOut, kUnlocked };
   std::string_view name;
   std::string_view path;
   Nature nature = Nature::kWorks;
-  uint32_t waker = 0;    // a thread of the same process
+  uint32_t waker = 0;
   uint64_t between = 0;  // of a run: the time that was not spent in its calls
   // In a file: pairs of module and file offset. On the way to the supervisor: 64-bit addresses.
   std::string_view stack;
-  void fields(auto&& visit) { visit(name, path, nature, waker, between, stack); }
+  uint32_t waker_pid = 0;  // 0 for the same process
+  Ending ending = Ending::kUnknown;
+  uint64_t object = 0;  // what was waited on, as a number that all waits on it share
+  void fields(auto&& visit) { visit(name, path, nature, waker, between, stack, waker_pid, ending, object); }
 };
 
 struct Annotation : Event {
@@ -156,10 +164,11 @@ struct Hold : Event {
     kGilCollection,    // holds its own thread, and those that wait for the GIL
     kWorldCollection,  // holds the process
     kStopped,
-    kThrottled,  // every process
+    kThrottled,  // pid 0 stands for every process
     kModuleLoad,
     kJitCompile,
     kProfiler,
+    kDiskFaults,
   };
   Why why = Why::kProfiler;
   std::string_view detail;
@@ -232,13 +241,82 @@ struct Birth : Event {
   void fields(auto&& visit) { visit(creator); }
 };
 
+// Defines a line of Python that stacks name by id.
+struct PythonLine : Event {
+  static constexpr uint8_t kKind = 24;
+  uint32_t id = 0;
+  std::string_view function;
+  std::string_view file;
+  uint32_t line = 0;
+  bool forwards = false;  // the function takes *args and **kwargs
+  void fields(auto&& visit) { visit(id, function, file, line, forwards); }
+};
+
+// The text of a PythonLine, where its file could be read.
+struct SourceText : Event {
+  static constexpr uint8_t kKind = 25;
+  uint32_t line = 0;
+  std::string_view text;
+  void fields(auto&& visit) { visit(line, text); }
+};
+
+// Defines a stack as a line on top of an earlier stack; 0 is the empty one.
+struct PythonStack : Event {
+  static constexpr uint8_t kKind = 26;
+  uint32_t id = 0;
+  uint32_t line = 0;
+  uint32_t callers = 0;
+  void fields(auto&& visit) { visit(id, line, callers); }
+};
+
+// The CPUs that a thread may run on, from `start` on.
+struct Placement : Event {
+  static constexpr uint8_t kKind = 27;
+  uint32_t cpus = 0;  // how many
+  void fields(auto&& visit) { visit(cpus); }
+};
+
+// A thread's Python stack, which was copied between `start` and `end`.
+struct Look : Event {
+  static constexpr uint8_t kKind = 28;
+  uint32_t stack = 0;
+  void fields(auto&& visit) { visit(stack); }
+};
+
+// A thread slept in one system call from the look at `start` to that at `end`. A long one is first written as open.
+struct Blocked : Event {
+  static constexpr uint8_t kKind = 29;
+  std::string_view name;  // as libc calls it
+  std::string_view path;
+  bool open = false;  // it holds until a record with the same start says otherwise
+  void fields(auto&& visit) { visit(name, path, open); }
+};
+
+// A process's place in a distributed job.
+struct Rank : Event {
+  static constexpr uint8_t kKind = 30;
+  uint32_t rank = 0;
+  uint32_t world_size = 0;  // 0 if not known
+  void fields(auto&& visit) { visit(rank, world_size); }
+};
+
+// The program did not end by itself: at `start` it was sent a signal that asks it to end, or it died of one.
+struct Interruption : Event {
+  static constexpr uint8_t kKind = 31;
+  uint32_t signal = 0;
+  void fields(auto&& visit) { visit(signal); }
+};
+
 template <typename... Records>
 struct Kinds {};
-using AllKinds = Kinds<ApiCall, Work, Switch, Annotation, LibcCall, CpuSample, Usage, Faults, Hold, Reading, Lost,
-                       Total, Birth, Session, Finish, Text, MachineFact, Note, Module, Symbol, Watch, ThreadName, Gpu>;
+using AllKinds = Kinds<ApiCall, Work, Switch, Look, Blocked, PythonStack, PythonLine, SourceText, Placement, Annotation,
+                       LibcCall, CpuSample, Usage, Faults, Hold, Reading, Lost, Total, Birth, Session, Finish, Text,
+                       MachineFact, Note, Module, Symbol, Watch, ThreadName, Gpu, Rank, Interruption>;
 
 // Whether other records, or the reader, need it wherever in time it lies. A new kind of that sort must be added here.
 template <typename Record>
-constexpr bool kIsDefinition = Record::kKind <= Gpu::kKind;
+constexpr bool kIsDefinition = Record::kKind <= Gpu::kKind || Record::kKind == Rank::kKind ||
+                               Record::kKind == Interruption::kKind ||
+                               (Record::kKind >= PythonLine::kKind && Record::kKind <= Placement::kKind);
 
 }  // namespace gapscope::rec

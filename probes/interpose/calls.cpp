@@ -1,36 +1,17 @@
-// Calls on files, sockets, memory and processes, and sleeps.
+// Calls on files, memory and processes.
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/select.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdarg>
 #include <cstdio>
 
-#include "probes/interpose/journal.h"
-#include "probes/interpose/wrap.h"
+#include "probes/interpose/shared_objects.h"
+#include "probes/interpose/timed.h"
 #include "probes/runtimes/hooks.h"
 
 namespace gapscope::interpose {
 namespace {
-
-// Each finds a call's file from its arguments and result, and runs only when there is a record to write.
-using FindSubject = Subject (*)(const Words&, Word result);
-
-Subject no_file(const Words& /*words*/, Word /*result*/) { return {}; }
-
-template <int Index>
-Subject descriptor_at(const Words& words, Word /*result*/) {
-  return {static_cast<int>(words.at[Index])};
-}
-
-int descriptor_of(FILE* stream) { return stream != nullptr ? stream->_fileno : -1; }  // fileno() may set errno
-
-template <int Index>
-Subject stream_at(const Words& words, Word /*result*/) {
-  return {descriptor_of(words.pointer<FILE>(Index))};
-}
 
 Subject standard_output(const Words& /*words*/, Word /*result*/) { return {descriptor_of(stdout)}; }
 
@@ -54,38 +35,12 @@ Subject opened_stream(const Words& words, Word result) {
   return result != 0 ? Subject{descriptor_of(reinterpret_cast<FILE*>(result))} : path_at<0>(words, -1);
 }
 
-// The descriptor that ended the wait or, after a time-out, the first that was waited for.
-Subject polled(const Words& words, Word result) {
-  const auto* entries = words.pointer<const pollfd>(0);
-  const auto count = static_cast<unsigned>(words.at[1]);
-  if (static_cast<int>(result) < 0 || count == 0) return {};
-  const auto* ready = std::find_if(entries, entries + count, [](const pollfd& entry) { return entry.revents != 0; });
-  return {ready != entries + count ? ready->fd : entries->fd};
-}
-
-Subject selected(const Words& words, Word result) {
-  const auto* readable = words.pointer<const fd_set>(1);
-  if (static_cast<int>(result) <= 0 || readable == nullptr) return {};
-  for (int descriptor = 0; descriptor < std::min<int>(static_cast<int>(words.at[0]), FD_SETSIZE); ++descriptor) {
-    if (FD_ISSET(descriptor, readable)) return {descriptor};
-  }
-  return {};
-}
-
-Word timed(Next& next, const Words& words, const char* name, FindSubject subject, Nature nature = Nature::kWorks) {
-  if (!recording()) return next(words);
-  const int64_t start = rec::clock_now();
-  const Word result = next(words);
-  Call call{name, start, rec::clock_now(), nature};
-  if (worth_a_record(call)) write_call(call, subject(words, result));
-  return result;
-}
-
 // The path is gone after the call, and nobody knows before it whether it will be slow.
 Word closing(Next& next, const Words& words, const char* name, FindSubject subject) {
   if (!recording()) return next(words);
   char path[kLongestPath];
   read_descriptor_path(subject(words, 0).descriptor, path);
+  forget_stream(subject(words, 0).descriptor);
   const int64_t start = rec::clock_now();
   const Word result = next(words);
   Call call{name, start, rec::clock_now()};
@@ -112,8 +67,6 @@ Word word(const void* pointer) { return reinterpret_cast<Word>(pointer); }
 
 }  // namespace
 
-#define WORKS(symbol, name, subject) GAPSCOPE_WRAP(symbol, timed(next, words, #name, subject))
-#define WAITS(symbol, name, subject) GAPSCOPE_WRAP(symbol, timed(next, words, #name, subject, Nature::kWaits))
 #define OPENS(symbol, name, stream) \
   GAPSCOPE_WRAP(symbol, opening(next, words, #name, stream, __builtin_return_address(0)))
 
@@ -133,23 +86,20 @@ WORKS(creat64, creat, opened_descriptor<0>)
 GAPSCOPE_WRAP(close, closing(next, words, "close", descriptor_at<0>))
 GAPSCOPE_WRAP(fclose, closing(next, words, "fclose", stream_at<0>))
 
-WORKS(read, read, descriptor_at<0>)
-WORKS(__read_chk, read, descriptor_at<0>)
 WORKS(pread, pread, descriptor_at<0>)
 WORKS(pread64, pread, descriptor_at<0>)
 WORKS(__pread_chk, pread, descriptor_at<0>)
 WORKS(__pread64_chk, pread, descriptor_at<0>)
-WORKS(readv, readv, descriptor_at<0>)
 WORKS(preadv, preadv, descriptor_at<0>)
 WORKS(preadv64, preadv, descriptor_at<0>)
-WORKS(write, write, descriptor_at<0>)
+WORKS(preadv2, preadv2, descriptor_at<0>)
+WORKS(preadv64v2, preadv2, descriptor_at<0>)
+WORKS(pwritev2, pwritev2, descriptor_at<0>)
+WORKS(pwritev64v2, pwritev2, descriptor_at<0>)
 WORKS(pwrite, pwrite, descriptor_at<0>)
 WORKS(pwrite64, pwrite, descriptor_at<0>)
-WORKS(writev, writev, descriptor_at<0>)
 WORKS(pwritev, pwritev, descriptor_at<0>)
 WORKS(pwritev64, pwritev, descriptor_at<0>)
-WORKS(sendfile, sendfile, descriptor_at<0>)
-WORKS(sendfile64, sendfile, descriptor_at<0>)
 WORKS(copy_file_range, copy_file_range, descriptor_at<2>)
 WORKS(fsync, fsync, descriptor_at<0>)
 WORKS(fdatasync, fdatasync, descriptor_at<0>)
@@ -163,7 +113,6 @@ WORKS(fallocate, fallocate, descriptor_at<0>)
 WORKS(fallocate64, fallocate, descriptor_at<0>)
 WORKS(posix_fallocate, posix_fallocate, descriptor_at<0>)
 WORKS(posix_fallocate64, posix_fallocate, descriptor_at<0>)
-WORKS(flock, flock, descriptor_at<0>)
 WORKS(ioctl, ioctl, descriptor_at<0>)
 WORKS(rename, rename, rename_target)
 WORKS(unlink, unlink, path_at<0>)
@@ -172,58 +121,33 @@ WORKS(remove, remove, path_at<0>)
 WORKS(mkdir, mkdir, path_at<0>)
 WORKS(stat, stat, path_at<0>)
 WORKS(stat64, stat, path_at<0>)
+WORKS(lstat, lstat, path_at<0>)
+WORKS(lstat64, lstat, path_at<0>)
+WORKS(fstatat, stat, no_file)  // the path of these three may be null
+WORKS(fstatat64, stat, no_file)
+WORKS(statx, statx, no_file)
+WORKS(access, access, path_at<0>)
+WORKS(opendir, opendir, no_file)
+WORKS(readdir, readdir, no_file)
+WORKS(readdir64, readdir, no_file)
 
 // libc's own reads and writes underneath these are not seen.
-WORKS(fread, fread, stream_at<3>)
-WORKS(__fread_chk, fread, stream_at<4>)
-WORKS(fgets, fgets, stream_at<2>)
-WORKS(__fgets_chk, fgets, stream_at<3>)
-WORKS(getline, getline, stream_at<2>)
-WORKS(getdelim, getdelim, stream_at<3>)
-WORKS(__getdelim, getdelim, stream_at<3>)
-WORKS(fwrite, fwrite, stream_at<3>)
 WORKS(fputs, fputs, stream_at<1>)
 WORKS(puts, puts, standard_output)
-WORKS(fflush, fflush, stream_at<0>)
 WORKS(vfprintf, fprintf, stream_at<0>)
 WORKS(__vfprintf_chk, fprintf, stream_at<0>)
 
-WORKS(recv, recv, descriptor_at<0>)
-WORKS(__recv_chk, recv, descriptor_at<0>)
-WORKS(recvfrom, recvfrom, descriptor_at<0>)
-WORKS(__recvfrom_chk, recvfrom, descriptor_at<0>)
-WORKS(recvmsg, recvmsg, descriptor_at<0>)
-WORKS(recvmmsg, recvmmsg, descriptor_at<0>)
-WORKS(send, send, descriptor_at<0>)
-WORKS(sendto, sendto, descriptor_at<0>)
-WORKS(sendmsg, sendmsg, descriptor_at<0>)
-WAITS(accept, accept, descriptor_at<0>)
-WAITS(accept4, accept, descriptor_at<0>)
-WAITS(connect, connect, descriptor_at<0>)
-WAITS(poll, poll, polled)
-WAITS(__poll_chk, poll, polled)
-WAITS(ppoll, ppoll, polled)
-WAITS(__ppoll_chk, ppoll, polled)
-WAITS(select, select, selected)
-WAITS(pselect, pselect, selected)
-WAITS(epoll_wait, epoll_wait, no_file)
-WAITS(epoll_pwait, epoll_pwait, no_file)
-
-WAITS(sleep, sleep, no_file)
-WAITS(usleep, usleep, no_file)
-WAITS(nanosleep, nanosleep, no_file)
-WAITS(clock_nanosleep, clock_nanosleep, no_file)
 WAITS(pause, pause, no_file)
 WAITS(sigsuspend, sigsuspend, no_file)
 WAITS(sigwait, sigwait, no_file)
 WAITS(sigwaitinfo, sigwaitinfo, no_file)
 WAITS(sigtimedwait, sigtimedwait, no_file)
-WAITS(waitpid, waitpid, no_file)
 WAITS(waitid, waitid, no_file)
-WAITS(wait4, wait4, no_file)
 WAITS(system, system, no_file)
 WAITS(pclose, pclose, no_file)
 WORKS(sched_yield, sched_yield, no_file)
+WAITS(waitpid, waitpid, no_file)
+WAITS(wait4, wait4, no_file)
 GAPSCOPE_WRAP(fork, forking(next, words))
 
 WORKS(mmap, mmap, no_file)

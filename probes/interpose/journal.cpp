@@ -16,6 +16,7 @@
 namespace gapscope::interpose {
 
 rec::Channel* channel = nullptr;
+uint32_t own_pid = 0;
 
 namespace {
 
@@ -42,7 +43,6 @@ struct ThreadJournal {
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadJournal journal;
-uint32_t own_pid = 0;
 pthread_key_t thread_end_key;
 
 void unwind_within_budget(const Call& call, Backtrace& trace) {
@@ -77,6 +77,7 @@ void begin_process() {
   journal = {};
   forget_births();
   if (channel->over) return;
+  if (const int saved = errno; channel->reader != 0 && prctl(PR_SET_PTRACER, channel->reader) != 0) errno = saved;
   const int64_t now = rec::clock_now();
   rec::write_once(*channel, rec::Watch{rec::on_this_thread(now, now), rec::Watch::What::kLibc});
 }
@@ -113,7 +114,7 @@ bool worth_a_record(Call& call) {
   journal.run_end = call.end;
   journal.run_inside += length;
   if (journal.run_inside < kSlowRun) return false;
-  call.start = journal.run_start;
+  call = {call.name, journal.run_start, call.end, call.nature, call.waker, call.waker_pid};
   call.between = std::max<int64_t>(0, call.end - call.start - journal.run_inside);
   journal.run_end = 0;
   return true;
@@ -140,7 +141,10 @@ void write_call(const Call& call, Subject subject) {
                                             call.nature,
                                             call.waker,
                                             static_cast<uint64_t>(call.between),
-                                            {reinterpret_cast<char*>(trace.addresses), trace.size * sizeof(uint64_t)}});
+                                            {reinterpret_cast<char*>(trace.addresses), trace.size * sizeof(uint64_t)},
+                                            call.waker_pid,
+                                            call.ending,
+                                            call.object});
   if (journal.ending) journal.pen.put_down(*channel);
   errno = saved;
   std::atomic_signal_fence(std::memory_order_seq_cst);

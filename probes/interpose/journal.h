@@ -7,11 +7,13 @@
 namespace gapscope::interpose {
 
 using Nature = rec::LibcCall::Nature;
+using Ending = rec::LibcCall::Ending;
 
 extern rec::Channel* channel;  // null if this process is not observed
 
 inline bool recording() { return channel != nullptr && channel->recording.load(std::memory_order_relaxed); }
 
+extern uint32_t own_pid;
 uint32_t own_tid();
 
 // So that a thread which joins this one learns who ended its wait.
@@ -23,6 +25,9 @@ struct Call {
   int64_t end;
   Nature nature = Nature::kWorks;
   uint32_t waker = 0;
+  uint32_t waker_pid = 0;  // 0 for this process
+  Ending ending = Ending::kUnknown;
+  uint64_t object = 0;
   int64_t between = 0;
 };
 

@@ -1,12 +1,14 @@
 // Locks, conditions, semaphores and futexes, with the thread that ended each wait.
 #include <linux/futex.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
 #include <cerrno>
 
 #include "probes/interpose/cupti_threads.h"
+#include "probes/interpose/shared_objects.h"
 #include "probes/interpose/wakers.h"
 #include "probes/runtimes/hooks.h"
 
@@ -16,24 +18,77 @@ namespace {
 constexpr int64_t kLongestSpin = 300 * rec::kMicrosecond;
 constexpr int64_t kSlowRetake = 200 * rec::kMicrosecond;  // less is the time that waking takes anyway
 
-[[gnu::always_inline]] inline Word waking(Next& next, Word address) {
+// Whether an object is marked as shared between processes, by glibc's layout of each.
+using IsShared = bool (*)(Word address);
+constexpr int kSharedFlag = 128;
+bool never_shared(Word /*address*/) { return false; }
+bool is_shared_mutex(Word mutex) {
+  return (__atomic_load_n(&reinterpret_cast<pthread_mutex_t*>(mutex)->__data.__kind, __ATOMIC_RELAXED) & kSharedFlag) !=
+         0;
+}
+bool is_shared_condition(Word condition) {
+  return (__atomic_load_n(&reinterpret_cast<pthread_cond_t*>(condition)->__data.__wrefs, __ATOMIC_RELAXED) & 1) != 0;
+}
+bool is_shared_semaphore(Word semaphore) { return reinterpret_cast<const int*>(semaphore)[2] == kSharedFlag; }
+
+[[gnu::noinline]] void note_shared_wake(Word address) {
+  if (recording()) note_act(key_of_memory(address), rec::clock_now());
+}
+
+[[gnu::always_inline]] inline Word waking(Next& next, Word address, IsShared is_shared) {
   Wakers::wake(address);
+  if (is_shared(address)) [[unlikely]]
+    note_shared_wake(address);
   return next.call(address);
 }
 
-Word waiting_on(Word address, const char* name, auto&& wait) {
+// Most return their error, and the others -1.
+int error_in(Word result) { return static_cast<int>(result) == -1 ? errno : static_cast<int>(result); }
+
+// A semaphore is a lock if the thread that posts it is the one that took it last.
+void credit_other_process(Call& call, Word address) {
+  const uint64_t key = key_of_memory(address);
+  credit(call, key, call.start);
+  if (call.waker != 0 && call.waker == channel->wakes.last(holder_key(key)).tid) call.ending = Ending::kUnlocked;
+}
+
+void note_taken(Word address) { note_act(holder_key(key_of_memory(address)), 0); }
+
+// `shared` is asked before the wait, since the object may be gone after it.
+Word waiting_on(Word address, const char* name, bool shared, auto&& wait) {
   if (!recording()) return wait();
   const int64_t start = rec::clock_now();
   Wakers::enter(address);
   const Word result = wait();
   const int64_t end = rec::clock_now();
   Call call{name, start, end, Nature::kWaits, Wakers::leave(address, start).tid};
+  const int error = error_in(result);
+  if (error == ETIMEDOUT || error == EINTR) {
+    call = {name, start, end, Nature::kWaits, 0, 0, Ending::kTimedOut};
+  } else if (shared) {
+    if (call.waker == 0) credit_other_process(call, address);
+    note_taken(address);
+  }
+  call.object = address;
   if (worth_a_record(call)) write_call(call);
   return result;
 }
 
-Word waiting(Next& next, const Words& words, const char* name) {
-  return waiting_on(words.at[0], name, [&] { return next(words); });
+Word waiting(Next& next, const Words& words, const char* name, IsShared is_shared = never_shared) {
+  return waiting_on(words.at[0], name, is_shared(words.at[0]), [&] { return next(words); });
+}
+
+Word trying_semaphore(Next& next, Word semaphore) {
+  const bool shared = is_shared_semaphore(semaphore);
+  const Word result = next.call(semaphore);
+  if (shared && static_cast<int>(result) == 0 && recording()) note_taken(semaphore);
+  return result;
+}
+
+Word opening_semaphore(Next& next, const Words& words) {
+  const Word result = next(words);
+  if (reinterpret_cast<sem_t*>(result) != SEM_FAILED) note_named_semaphore(result, words.pointer<const char>(0));
+  return result;
 }
 
 // The last to arrive lets the others go.
@@ -44,8 +99,8 @@ Word waiting_at_barrier(Next& next, const Words& words) {
 
 bool succeeded(Word result) { return static_cast<int>(result) == 0; }
 
-[[gnu::noinline]] Word contending(Next& next, Word lock, const char* name) {
-  return waiting_on(lock, name, [&] { return next.call(lock); });
+[[gnu::noinline]] Word contending(Next& next, Word lock, const char* name, bool shared = false) {
+  return waiting_on(lock, name, shared, [&] { return next.call(lock); });
 }
 
 bool is_robust(Word mutex) {
@@ -57,7 +112,7 @@ bool is_robust(Word mutex) {
 // fails but leaves it locked, and the next lock would hang.
 [[gnu::always_inline]] inline Word locking_mutex(Next& next, Next& attempt, Word mutex) {
   const bool taken = !is_robust(mutex) && succeeded(attempt.call(mutex));
-  return taken ? 0 : contending(next, mutex, "pthread_mutex_lock");
+  return taken ? 0 : contending(next, mutex, "pthread_mutex_lock", is_shared_mutex(mutex));
 }
 
 // For each buffer, CUPTI's worker holds two locks that every launch needs, for some 50 µs. If it and the launching
@@ -93,7 +148,9 @@ Word waiting_for_condition(Next& next, const Words& words, const char* name, int
   if (!recording()) return next(words);
   const Word condition = words.at[0];
   const Word mutex = words.at[1];
+  const bool shared = is_shared_condition(condition);
   Wakers::wake(mutex);
+  if (shared) note_shared_wake(mutex);
   const int64_t start = rec::clock_now();
   Wakers::enter(condition);
   Wakers::enter(mutex);
@@ -101,12 +158,16 @@ Word waiting_for_condition(Next& next, const Words& words, const char* name, int
   const int64_t end = rec::clock_now();
   Wake signal = Wakers::leave(condition, start);
   const Wake unlock = Wakers::leave(mutex, start);
-  if (static_cast<int>(result) == ETIMEDOUT && deadline_index > 0) {
+  const bool timed_out = static_cast<int>(result) == ETIMEDOUT && deadline_index > 0;
+  if (timed_out) {
     signal = {0, std::max(start, on_our_clock(*words.pointer<timespec>(deadline_index), end))};
   }
   const bool gil = runtimes::is_gil(words.pointer<void>(0));
   const bool retook = !gil && signal.time != 0 && unlock.time - signal.time > kSlowRetake;
   Call call{name, start, retook ? signal.time : end, gil ? Nature::kWaitsForGil : Nature::kWaits, signal.tid};
+  if (shared && !timed_out && call.waker == 0) credit(call, key_of_memory(condition), start);
+  if (timed_out) call.ending = Ending::kTimedOut;
+  call.object = condition;
   if (worth_a_record(call)) write_call(call);
   if (retook) write_call({"pthread_mutex_lock", signal.time, end, Nature::kWaits, unlock.tid});
   return result;
@@ -119,14 +180,14 @@ GAPSCOPE_NEXT(pthread_rwlock_tryrdlock)
 GAPSCOPE_NEXT(pthread_rwlock_trywrlock)
 
 #define LOCKS(symbol, attempt) GAPSCOPE_WRAP(symbol, locking_rwlock(next, next_##attempt, words.at[0], #symbol))
-#define BLOCKS(symbol) GAPSCOPE_WRAP(symbol, waiting(next, words, #symbol))
+#define BLOCKS(symbol, ...) GAPSCOPE_WRAP(symbol, waiting(next, words, #symbol __VA_OPT__(, ) __VA_ARGS__))
 #define AWAITS(symbol, deadline) GAPSCOPE_WRAP(symbol, waiting_for_condition(next, words, #symbol, deadline))
-#define WAKES(symbol) GAPSCOPE_WRAP(symbol, waking(next, words.at[0]))
+#define WAKES(symbol, is_shared) GAPSCOPE_WRAP(symbol, waking(next, words.at[0], is_shared))
 
 GAPSCOPE_WRAP(pthread_mutex_lock, locking_mutex(next, next_pthread_mutex_trylock, words.at[0]))
-BLOCKS(pthread_mutex_timedlock)
-BLOCKS(pthread_mutex_clocklock)
-WAKES(pthread_mutex_unlock)
+BLOCKS(pthread_mutex_timedlock, is_shared_mutex)
+BLOCKS(pthread_mutex_clocklock, is_shared_mutex)
+WAKES(pthread_mutex_unlock, is_shared_mutex)
 
 LOCKS(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock)
 LOCKS(pthread_rwlock_wrlock, pthread_rwlock_trywrlock)
@@ -134,18 +195,20 @@ BLOCKS(pthread_rwlock_timedrdlock)
 BLOCKS(pthread_rwlock_timedwrlock)
 BLOCKS(pthread_rwlock_clockrdlock)
 BLOCKS(pthread_rwlock_clockwrlock)
-WAKES(pthread_rwlock_unlock)
+WAKES(pthread_rwlock_unlock, never_shared)
 
 AWAITS(pthread_cond_wait, 0)
 AWAITS(pthread_cond_timedwait, 2)
 AWAITS(pthread_cond_clockwait, 3)
-WAKES(pthread_cond_signal)
-WAKES(pthread_cond_broadcast)
+WAKES(pthread_cond_signal, is_shared_condition)
+WAKES(pthread_cond_broadcast, is_shared_condition)
 
-BLOCKS(sem_wait)
-BLOCKS(sem_timedwait)
-BLOCKS(sem_clockwait)
-WAKES(sem_post)
+BLOCKS(sem_wait, is_shared_semaphore)
+BLOCKS(sem_timedwait, is_shared_semaphore)
+BLOCKS(sem_clockwait, is_shared_semaphore)
+GAPSCOPE_WRAP(sem_trywait, trying_semaphore(next, words.at[0]))
+GAPSCOPE_WRAP(sem_open, opening_semaphore(next, words))
+WAKES(sem_post, is_shared_semaphore)
 
 GAPSCOPE_WRAP(pthread_barrier_wait, waiting_at_barrier(next, words))
 BLOCKS(pthread_join)  // woken by the journal, as the thread ends
@@ -156,8 +219,12 @@ GAPSCOPE_NEXT(syscall)
 Word wrap_syscall(Word number, Word a, Word b, Word c, Word d, Word e, Word f) {
   const auto call = [&] { return next_syscall.call(number, a, b, c, d, e, f); };
   const int operation = number == SYS_futex ? static_cast<int>(b) & FUTEX_CMD_MASK : -1;
-  if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) return waiting_on(a, "futex", call);
-  if (operation == FUTEX_WAKE || operation == FUTEX_WAKE_BITSET) Wakers::wake(a);
+  const bool shared = (b & FUTEX_PRIVATE_FLAG) == 0;
+  if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) return waiting_on(a, "futex", shared, call);
+  if (operation == FUTEX_WAKE || operation == FUTEX_WAKE_BITSET) {
+    Wakers::wake(a);
+    if (shared) note_shared_wake(a);
+  }
   return call();
 }
 

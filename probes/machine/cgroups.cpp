@@ -19,9 +19,9 @@ std::optional<CpuQuota> quota_in(const fs::path& group) {
 
 }  // namespace
 
-std::vector<CpuQuota> cpu_quotas(const fs::path& root) {
+std::vector<CpuQuota> cpu_quotas(const fs::path& root, const std::string& pid) {
   std::vector<CpuQuota> quotas;
-  for (const std::string& line : lines_of(root / "proc/self/cgroup")) {
+  for (const std::string& line : lines_of(root / "proc" / pid / "cgroup")) {
     // "number:controllers:path". The path may hold colons too, as containerd's do.
     const auto fields = split(line, ':');
     if (fields.size() < 3) continue;

@@ -1,4 +1,4 @@
-// The CPU quotas that bind this process, under cgroups of version 1 or 2.
+// The CPU quotas that bind a process, under cgroups of version 1 or 2.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ struct CpuQuota {
   int64_t period_us = 0;  // the quota is renewed this often
 };
 
-// Of this process's cgroups and their ancestors. `root` is the folder that holds proc and sys.
-std::vector<CpuQuota> cpu_quotas(const std::filesystem::path& root);
+// Of a process's cgroups and their ancestors. `root` is the folder that holds proc and sys.
+std::vector<CpuQuota> cpu_quotas(const std::filesystem::path& root, const std::string& pid = "self");
 
 }  // namespace gapscope::machine

@@ -1,13 +1,9 @@
 #include "probes/outside/address_spaces.h"
 
-#include <fmt/core.h>
-
-#include <cinttypes>
 #include <csignal>
 
 #include "probes/channel/channel.h"
 #include "probes/format/file.h"
-#include "probes/machine/kernel_files.h"
 
 namespace gapscope::outside {
 
@@ -19,16 +15,9 @@ void AddressSpaces::begin(uint32_t pid) {
 
 void AddressSpaces::read_maps(uint32_t pid, Space& space) {
   std::vector<Mapping> code;
-  for (const std::string& line : machine::lines_of(fmt::format("/proc/{}/maps", pid))) {
-    Mapping mapping;
-    char rights[5] = {};
-    int path = 0;
-    const int fields = std::sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %*s %n", &mapping.start,
-                                   &mapping.end, rights, &mapping.offset, &path);
-    if (fields != 4 || rights[2] != 'x') continue;
-    mapping.path = line.substr(static_cast<size_t>(path));
+  for (outside::Mapping& mapping : mappings_of(pid)) {
     if (mapping.path.empty()) mapping.path = "[generated code]";
-    code.push_back(std::move(mapping));
+    if (mapping.executable) code.push_back({std::move(mapping)});
   }
   if (!code.empty()) space.code = std::move(code);
 }

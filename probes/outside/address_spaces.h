@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "probes/format/records.h"
+#include "probes/outside/proc.h"
 
 namespace gapscope::outside {
 
@@ -25,11 +26,7 @@ class AddressSpaces {
   void forget_ended();
 
  private:
-  struct Mapping {
-    uint64_t start = 0;
-    uint64_t end = 0;
-    uint64_t offset = 0;
-    std::string path;
+  struct Mapping : outside::Mapping {
     uint32_t module = 0;  // 0 until a stack points here
   };
   struct Space {

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "probes/channel/pen.h"
 #include "probes/outside/descriptor.h"
+#include "probes/outside/new_processes.h"
 
 namespace gapscope::outside {
 
@@ -12,9 +16,10 @@ namespace gapscope::outside {
 // ends, so a stretch reaches back from the reading that shows it.
 class ThrottleWatch {
  public:
-  ThrottleWatch(rec::Channel& channel, const std::filesystem::path& root);
+  ThrottleWatch(rec::Channel& channel, std::filesystem::path root) : channel_(channel), root_(std::move(root)) {}
 
-  bool has_quota() const { return !groups_.empty(); }
+  // A process may sit in another cgroup than ours, or move to one. From any thread.
+  void add(uint32_t pid) { added_.add(pid); }
   void poll(int64_t now);
   void finish() { pen_.put_down(channel_); }
 
@@ -23,12 +28,19 @@ class ThrottleWatch {
     Descriptor stat;
     std::string detail;
     int64_t period = 0;
-    uint64_t throttled = 0;
+    std::optional<uint64_t> throttled;
+    std::vector<uint32_t> members;  // 0 stands for all, if we are in it ourselves
   };
+
+  void find_groups();
 
   rec::Channel& channel_;
   rec::Pen pen_;
-  std::vector<Group> groups_;
+  std::filesystem::path root_;
+  NewProcesses added_;
+  std::set<uint32_t> pids_;
+  std::map<std::filesystem::path, Group> groups_;
+  int64_t next_search_ = 0;
   int64_t read_at_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "probes/machine/kernel_files.h"
+#include "probes/format/job_place.h"
 
 namespace gapscope::supervisor {
 namespace {
@@ -14,39 +14,11 @@ constexpr const char* kKeptVariables[] = {"CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_L
                                           "PYTORCH_ALLOC_CONF",   "PYTORCH_NO_CUDA_MEMORY_CACHING",
                                           "DOTNET_gcServer",      "DOTNET_gcConcurrent"};
 
-struct Launcher {
-  const char* rank;
-  const char* size;
-  const char* sign;  // is set if the rank is this process's own
-};
-
-// The innermost first. Slurm gives a batch script a rank too, but no step.
-constexpr Launcher kLaunchers[] = {
-    {"RANK", "WORLD_SIZE", "RANK"},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
-    {"PMIX_RANK", "SLURM_STEP_NUM_TASKS", "PMIX_RANK"},
-    {"PMI_RANK", "PMI_SIZE", "PMI_RANK"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_STEP_ID"},
-};
-
-std::optional<int64_t> count_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  const auto number = machine::leading_integer(value != nullptr ? value : "");
-  return number >= 0 ? number : std::nullopt;
-}
-
-const Launcher* launcher_of_job() {
-  for (const Launcher& launcher : kLaunchers) {
-    if (std::getenv(launcher.sign) != nullptr && count_in(launcher.rank)) return &launcher;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 std::optional<int64_t> job_rank() {
-  const Launcher* launcher = launcher_of_job();
-  return launcher != nullptr ? count_in(launcher->rank) : std::nullopt;
+  const auto place = rec::job_place(std::getenv);
+  return place ? std::optional<int64_t>(place->rank) : std::nullopt;
 }
 
 machine::Facts job_facts() {
@@ -54,9 +26,9 @@ machine::Facts job_facts() {
   for (const char* name : kKeptVariables) {
     if (const char* value = std::getenv(name)) facts[std::string("env_") + name] = std::string(value);
   }
-  if (const Launcher* launcher = launcher_of_job()) {
-    facts["rank"] = *count_in(launcher->rank);
-    if (const auto size = count_in(launcher->size)) facts["world_size"] = *size;
+  if (const auto place = rec::job_place(std::getenv)) {
+    facts["rank"] = int64_t{place->rank};
+    if (place->world_size > 0) facts["world_size"] = int64_t{place->world_size};
   }
   return facts;
 }

@@ -21,10 +21,10 @@ void RecordingFile::flush() {
   if (!full_) append(packed);
 }
 
-void RecordingFile::finish(int64_t time) {
+void RecordingFile::finish(int64_t time, bool program_runs_on) {
   flush();
   if (full_) block_.add(rec::Note{{}, kEndedEarly});
-  block_.add(rec::Finish{{0, 0, time, time}});
+  block_.add(rec::Finish{{0, 0, time, time}, program_runs_on});
   append(block_.pack());
 }
 

@@ -22,7 +22,7 @@ class RecordingFile {
   }
 
   void flush();
-  void finish(int64_t time);
+  void finish(int64_t time, bool program_runs_on = false);
 
   bool full() const { return full_; }
 

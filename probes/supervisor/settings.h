@@ -26,6 +26,7 @@ struct Settings {
   std::optional<FlightSettings> flight;
   std::optional<uint64_t> max_bytes;
   bool use_perf = true;
+  bool with_source = true;                                // the text of the lines that stacks name
   std::function<void(const std::string& sentence)> tell;  // shows the user a message
 };
 

@@ -126,7 +126,8 @@ void SignalRelay::pass_on(const siginfo_t& info, pid_t child) const {
   info.si_code == SI_QUEUE ? sigqueue(addressee, signal, info.si_value) : kill(addressee, signal);
 }
 
-int SignalRelay::wait_for(pid_t child, const std::function<void(bool stopped)>& stopped) {
+int SignalRelay::wait_for(pid_t child, const std::function<void(bool stopped)>& stopped,
+                          const std::function<void(int signal)>& signalled) {
   const sigset_t all = every_signal();
   bool child_stopped = false;
   int asked_to_stop = 0;
@@ -148,6 +149,7 @@ int SignalRelay::wait_for(pid_t child, const std::function<void(bool stopped)>& 
     if (signal <= 0 || signal == SIGCHLD) continue;
     if (is_stop(signal)) asked_to_stop = signal;
     if (signal == SIGCONT) asked_to_stop = 0;
+    signalled(signal);
     pass_on(info, child);
   }
 }

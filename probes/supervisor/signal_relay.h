@@ -18,8 +18,10 @@ class SignalRelay {
   // Puts back the signal mask and dispositions that this process was started with.
   void restore() const;
 
-  // Relays until the child ends, and returns its wait status. `stopped` is told of each stop and continuation.
-  int wait_for(pid_t child, const std::function<void(bool stopped)>& stopped);
+  // Relays until the child ends, and returns its wait status. `stopped` is told of each stop and continuation, and
+  // `signalled` of each signal that comes for the child.
+  int wait_for(pid_t child, const std::function<void(bool stopped)>& stopped,
+               const std::function<void(int signal)>& signalled);
 
  private:
   void start_witness();

@@ -7,9 +7,11 @@
 #include <sys/wait.h>
 
 #include <cstring>
+#include <memory>
 #include <system_error>
 
 #include "probes/channel/pen.h"
+#include "probes/machine/kernel_files.h"
 #include "probes/supervisor/injection.h"
 #include "probes/supervisor/owned_channel.h"
 #include "probes/supervisor/signal_relay.h"
@@ -42,6 +44,8 @@ void tell_unrecorded(const Settings& settings, std::string_view why) {
                                 outside::Descriptor output, int link) {
   setsid();
   prctl(PR_SET_NAME, "[gapscope]");
+  if (machine::first_line("/proc/sys/kernel/yama/ptrace_scope") == "1")
+    channel.reader = static_cast<uint32_t>(getpid());
   // Watching takes descriptors for each thread and CPU.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
@@ -116,9 +120,9 @@ int run_recorded(const Settings& settings, outside::Descriptor output) {
     gate = outside::Descriptor();
     become_program(settings, injection, relay, waiting_end.get());
   }
-  std::optional<WriterProcess> writer;
+  std::unique_ptr<WriterProcess> writer;
   try {
-    if (channel) writer.emplace(settings, **channel, program, std::move(output));
+    if (channel) writer = std::make_unique<WriterProcess>(settings, **channel, program, std::move(output));
   } catch (const std::system_error& error) {
     (*channel)->over = true;
     tell_unrecorded(settings, error.what());
@@ -126,12 +130,23 @@ int run_recorded(const Settings& settings, outside::Descriptor output) {
   send(gate.get(), "", 1, MSG_NOSIGNAL);
 
   int64_t stopped_at = 0;
-  const int status = relay.wait_for(program, [&](bool stopped) {
+  const auto note = [&](const auto& record) {
+    if (channel && (*channel)->recording) rec::write_once(**channel, record);
+  };
+  const auto stopped = [&](bool is_stopped) {
     const int64_t now = rec::clock_now();
-    const int64_t since = std::exchange(stopped_at, stopped ? now : 0);
-    if (stopped || since == 0 || !channel || !(*channel)->recording) return;
-    rec::write_once(**channel, rec::Hold{{static_cast<uint32_t>(program), 0, since, now}, rec::Hold::Why::kStopped});
+    const int64_t since = std::exchange(stopped_at, is_stopped ? now : 0);
+    if (!is_stopped && since != 0)
+      note(rec::Hold{{static_cast<uint32_t>(program), 0, since, now}, rec::Hold::Why::kStopped});
+  };
+  const auto interrupted = [&](int signal) {
+    const int64_t now = rec::clock_now();
+    note(rec::Interruption{{static_cast<uint32_t>(program), 0, now, now}, static_cast<uint32_t>(signal)});
+  };
+  const int status = relay.wait_for(program, stopped, [&](int signal) {
+    if (signal == SIGINT || signal == SIGTERM || signal == SIGQUIT || signal == SIGHUP) interrupted(signal);
   });
+  if (WIFSIGNALED(status)) interrupted(WTERMSIG(status));
   relay.restore();  // first, so that the wait for a writer on a hung disk can be interrupted
   if (writer) writer->finish();
   return status;

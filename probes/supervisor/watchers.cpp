@@ -28,29 +28,30 @@ std::optional<outside::PerfWatch> watch_with_perf(rec::Channel& channel, pid_t p
   return std::nullopt;
 }
 
-// Calls `poll` at once and after each pause, and `finish` when the thread is stopped.
-std::jthread repeat(const rec::Channel& channel, std::chrono::microseconds pause, auto poll, auto finish) {
+// Calls `poll` at once and after each pause that it returns, and `finish` when the thread is stopped.
+std::jthread repeat(const rec::Channel& channel, auto poll, auto finish) {
   return std::jthread([=, &channel](const std::stop_token& stop) {
     std::mutex mutex;
     std::condition_variable_any stopped;
     std::unique_lock lock(mutex);
     do {
       rec::keep_off_launch_cpus(channel);
-      poll();
-    } while (!stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); }));
+    } while (!stopped.wait_for(lock, stop, poll(), [&] { return stop.stop_requested(); }));
     finish();
   });
 }
 
 }  // namespace
 
-Watchers::Watchers(rec::Channel& channel, pid_t program, bool use_perf)
+Watchers::Watchers(rec::Channel& channel, pid_t program, const Settings& settings)
     : channel_(channel),
-      perf_(watch_with_perf(channel, program, use_perf)),
+      perf_(watch_with_perf(channel, program, settings.use_perf)),
       read_counters_(!perf_ && outside::ProcessWatch::counters_exist()),
       processes_(channel, static_cast<uint32_t>(program), read_counters_),
       throttling_(channel, "/"),
-      machine_(channel, "/", machine::kNvmlLibrary) {
+      machine_(channel, "/", machine::kNvmlLibrary),
+      python_(channel, settings.with_source ? &sources_.emplace(channel, program) : nullptr) {
+  add_process(program);
   machine::Facts facts = machine::machine_facts();
   facts.merge(job_facts());
   machine_.write_facts(facts);
@@ -60,10 +61,17 @@ Watchers::Watchers(rec::Channel& channel, pid_t program, bool use_perf)
 }
 
 void Watchers::start() {
+  const auto every = [this](std::chrono::milliseconds pause, auto poll, auto finish) {
+    threads_.push_back(repeat(
+        channel_, [=] { return poll(), pause; }, finish));
+  };
+  // First, so that it is stopped before the thread that reads the lines that it found.
+  threads_.push_back(repeat(
+      channel_, [this] { return std::chrono::nanoseconds(python_.poll()); }, [this] { python_.finish(); }));
   if (perf_) {
     perf_->enable();
-    threads_.push_back(repeat(
-        channel_, 10ms, [this] { perf_->poll(); }, [this] { perf_->finish(); }));
+    every(
+        10ms, [this] { perf_->poll(); }, [this] { perf_->finish(); });
   }
   const auto poll_processes = [this] {
     processes_.poll();
@@ -73,10 +81,22 @@ void Watchers::start() {
     processes_.finish();
     throttling_.finish();
   };
-  threads_.push_back(
-      repeat(channel_, read_counters_ || throttling_.has_quota() ? 1ms : 5ms, poll_processes, finish_processes));
-  threads_.push_back(repeat(
-      channel_, 100ms, [this] { machine_.poll(rec::clock_now()); }, [this] { machine_.finish(); }));
+  every(1ms, poll_processes, finish_processes);
+  every(
+      100ms, [this] { machine_.poll(rec::clock_now()); }, [this] { machine_.finish(); });
+  if (sources_)
+    every(
+        20ms, [this] { sources_->poll(); }, [this] { sources_->finish(); });
+}
+
+void Watchers::stop() {
+  for (std::jthread& thread : threads_) thread = {};
+}
+
+void Watchers::add_process(uint32_t pid) {
+  processes_.add(pid);
+  throttling_.add(pid);
+  python_.add(pid);
 }
 
 }  // namespace gapscope::supervisor

@@ -6,7 +6,9 @@
 #include "probes/outside/machine_watch.h"
 #include "probes/outside/perf_watch.h"
 #include "probes/outside/process_watch.h"
+#include "probes/outside/python_watch.h"
 #include "probes/outside/throttle_watch.h"
+#include "probes/supervisor/settings.h"
 
 namespace gapscope::supervisor {
 
@@ -14,14 +16,15 @@ namespace gapscope::supervisor {
 class Watchers {
  public:
   // Notes in the channel what cannot be watched here.
-  Watchers(rec::Channel& channel, pid_t program, bool use_perf);
+  Watchers(rec::Channel& channel, pid_t program, const Settings& settings);
 
   int64_t sample_period() const { return perf_ ? outside::PerfWatch::kSamplePeriod : 0; }
 
   void start();
-  void stop() { threads_.clear(); }
+  void stop();
 
-  void add_process(uint32_t pid) { processes_.add(pid); }
+  // It is new, or runs a new program.
+  void add_process(uint32_t pid);
   void add_gpu(std::string_view uuid) { machine_.add_gpu(uuid); }
 
  private:
@@ -31,6 +34,8 @@ class Watchers {
   outside::ProcessWatch processes_;
   outside::ThrottleWatch throttling_;
   outside::MachineWatch machine_;
+  std::optional<outside::SourceWatch> sources_;
+  outside::PythonWatch python_;
   std::vector<std::jthread> threads_;
 };
 

@@ -75,14 +75,14 @@ class Writer {
     return file_.failure().empty();
   }
 
-  void end(int64_t time) {
+  void end(int64_t time, bool program_runs_on) {
     drain();
     if (!saw_libc_) {
       take(rec::Note{
           {}, "Calls to libc are not recorded: the program did not start, is linked statically, or is set-uid."});
     }
     if (flight_) flight_->finish();
-    file_.finish(time);
+    file_.finish(time, program_runs_on);
     if (file_.failure().empty()) return;
     settings_.tell(fmt::format("Recording has stopped, because {} takes no more: {}. The program is not affected.",
                                settings_.output.string(), file_.failure()));
@@ -102,7 +102,7 @@ class Writer {
       if (record.what == rec::Watch::What::kLibc || record.what == rec::Watch::What::kGpu) meet_process(record);
     } else if constexpr (std::is_same_v<Record, rec::Gpu>) {
       watchers_.add_gpu(record.uuid);
-    } else if constexpr (requires { record.stack; }) {
+    } else if constexpr (requires { record.stack.size(); }) {
       record.stack = spaces_.portable(record.pid, record.stack, std::is_same_v<Record, rec::CpuSample>);
     }
     flight_ ? flight_->add(record) : file_.add(record);
@@ -111,7 +111,7 @@ class Writer {
   void meet_process(const rec::Watch& watch) {
     saw_libc_ = saw_libc_ || watch.what == rec::Watch::What::kLibc;
     spaces_.begin(watch.pid);
-    watchers_.add_process(watch.pid);
+    if (watch.what == rec::Watch::What::kLibc || !saw_libc_) watchers_.add_process(watch.pid);
   }
 
   const Settings& settings_;
@@ -130,7 +130,7 @@ class Writer {
 
 void write_recording(const Settings& settings, rec::Channel& channel, pid_t program, outside::Descriptor file,
                      int link) {
-  Watchers watchers(channel, program, settings.use_perf);
+  Watchers watchers(channel, program, settings);
   Writer writer(settings, channel, watchers, std::move(file));
   const int64_t start = rec::clock_now() + settings.delay;
   const int64_t stop = settings.duration ? start + *settings.duration : rec::kNever;
@@ -163,7 +163,7 @@ void write_recording(const Settings& settings, rec::Channel& channel, pid_t prog
   channel.recording = false;
   const int64_t end = std::max(start, rec::clock_now());
   watchers.stop();
-  writer.end(end);
+  writer.end(end, running);
 }
 
 }  // namespace gapscope::supervisor

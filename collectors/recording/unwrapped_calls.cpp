@@ -1,0 +1,53 @@
+#include "collectors/recording/unwrapped_calls.h"
+
+#include "collectors/support/shares.h"
+
+namespace gapscope::recording {
+namespace {
+
+// Looks are about this far apart, so a call reaches half as far beyond them.
+constexpr Ns kBetweenLooks = kMs;
+// Most short calls fall between two looks. Between two that were seen this close together, all sleeps are such calls.
+constexpr Ns kSameLoop = 50 * kMs;
+
+Interval around(const Thread& thread, const SeenCall& call) {
+  const OffCpu* off = event_at(thread.off_cpu, call.start);
+  if (off != nullptr && off->reason == OffCpuReason::kBlocked && off->cpu_left >= 0) return hull(*off, call);
+  return {call.start - kBetweenLooks / 2, call.end + kBetweenLooks / 2};
+}
+
+bool is_in_known_call(const Thread& thread, const Interval& time) {
+  const Interval at_least_a_moment{time.start, time.end + 1};
+  return is_most_of(covered(thread.os_calls, at_least_a_moment) + covered(thread.cuda_calls, at_least_a_moment),
+                    time.length());
+}
+
+}  // namespace
+
+void add_unwrapped_calls(Thread& thread, std::vector<SeenCall> seen, Ns end) {
+  std::ranges::sort(seen, {}, &SeenCall::start);
+  std::erase_if(seen, [&](const SeenCall& call) { return is_in_known_call(thread, call); });
+  std::vector<OsCall> added;
+  const auto add = [&](OsCall call, const Interval& time) {
+    // It takes only what is free, between the calls on either side.
+    const Ns moment = std::clamp(call.start, time.start, std::max(time.start, time.end - 1));
+    const auto next = std::ranges::upper_bound(thread.os_calls, moment, {}, &OsCall::start);
+    const Ns free_from = std::max(next != thread.os_calls.begin() ? next[-1].end : -kForever,
+                                  added.empty() ? -kForever : added.back().end);
+    static_cast<Interval&>(call) = intersect(time, {free_from, next != thread.os_calls.end() ? next->start : kForever});
+    if (!call.empty()) added.push_back(call);
+  };
+  for (const SeenCall& call : seen) {
+    const Interval time = around(thread, call);
+    if (!added.empty() && added.back().name == call.name && time.start - added.back().end < kSameLoop) {
+      for (const OffCpu& off : overlapping(thread.off_cpu, {added.back().end + 1, time.start - 1})) {
+        if (off.reason == OffCpuReason::kBlocked && !is_in_known_call(thread, off)) add(call, off);
+      }
+    }
+    add(call, {time.start, call.unended ? end + 1 : std::min(time.end, end)});
+  }
+  const auto first_added = thread.os_calls.insert(thread.os_calls.end(), added.begin(), added.end());
+  std::ranges::inplace_merge(thread.os_calls, first_added, {}, &OsCall::start);
+}
+
+}  // namespace gapscope::recording

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "collectors/model/trace.h"
+
+namespace gapscope::recording {
+
+// A system call in which a thread was seen asleep, from the first look to the last.
+struct SeenCall : OsCall {
+  bool unended = false;
+};
+
+// Adds those that no wrapper recorded to the thread's libc calls. The thread must be of a finished trace that ends at
+// `end`.
+void add_unwrapped_calls(Thread& thread, std::vector<SeenCall> seen, Ns end);
+
+}  // namespace gapscope::recording

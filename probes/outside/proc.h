@@ -1,0 +1,39 @@
+// What /proc says of another process. One that has ended reads as empty.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gapscope::outside {
+
+std::string task_file(uint32_t pid, uint32_t tid, const char* name);
+
+// The numbers in a folder such as /proc/PID/task, sorted.
+std::vector<uint32_t> numbers_in(const std::string& folder);
+std::vector<uint32_t> threads_of(uint32_t pid);
+
+// A stat file from the state on, which follows the name.
+std::string_view from_state_on(std::string_view stat);
+
+// How long ago it started, in nanoseconds; never more than it truly is.
+int64_t age_of(uint32_t pid);
+
+// What a descriptor is open on, such as "/data/out.bin" or "pipe:[12]"; empty if that cannot be read.
+std::string descriptor_path(uint32_t pid, int64_t descriptor);
+
+struct Mapping {
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t offset = 0;
+  bool executable = false;
+  std::string path;
+};
+
+std::vector<Mapping> mappings_of(uint32_t pid);
+
+// A path as the process sees it, which may be in a container.
+std::string path_within(uint32_t pid, const std::string& path);
+
+}  // namespace gapscope::outside

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+
+#include "probes/channel/pen.h"
+#include "probes/format/source_files.h"
+#include "probes/python/codes.h"
+
+namespace gapscope::outside {
+
+// Records the text of the lines that stacks name. It has a thread of its own, since a network disk may be slow.
+class SourceWatch {
+ public:
+  SourceWatch(rec::Channel& channel, uint32_t root);
+
+  void add(uint32_t pid, uint32_t number, const python::Line& line);  // from any thread
+  void poll();
+  void finish();
+
+ private:
+  struct Wanted {
+    uint32_t pid;
+    uint32_t number;
+    python::Line line;
+  };
+
+  rec::Channel& channel_;
+  rec::Pen pen_;
+  uint64_t job_started_;  // on the wall clock
+  rec::SourceFiles files_;
+  std::mutex mutex_;
+  std::vector<Wanted> wanted_;
+};
+
+}  // namespace gapscope::outside

@@ -1,0 +1,150 @@
+#include "probes/outside/system_calls.h"
+
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace gapscope::outside {
+namespace {
+
+using Kind = SystemCall::Kind;
+
+struct Known {
+  int64_t number;
+  std::string_view name;
+  Kind kind = Kind::kOther;
+};
+
+// Those that can block for long. The last four have one number on every machine, and older headers lack them.
+constexpr Known kCalls[] = {
+    {SYS_read, "read", Kind::kOnDescriptor},
+    {SYS_readv, "readv", Kind::kOnDescriptor},
+    {SYS_pread64, "pread", Kind::kOnDescriptor},
+    {SYS_preadv, "preadv", Kind::kOnDescriptor},
+    {SYS_preadv2, "preadv2", Kind::kOnDescriptor},
+    {SYS_write, "write", Kind::kOnDescriptor},
+    {SYS_writev, "writev", Kind::kOnDescriptor},
+    {SYS_pwrite64, "pwrite", Kind::kOnDescriptor},
+    {SYS_pwritev, "pwritev", Kind::kOnDescriptor},
+    {SYS_pwritev2, "pwritev2", Kind::kOnDescriptor},
+    {SYS_sendfile, "sendfile", Kind::kOnDescriptor},
+    {SYS_splice, "splice", Kind::kOnDescriptor},
+    {SYS_copy_file_range, "copy_file_range", Kind::kOnDescriptor},
+    {SYS_fsync, "fsync", Kind::kOnDescriptor},
+    {SYS_fdatasync, "fdatasync", Kind::kOnDescriptor},
+    {SYS_syncfs, "syncfs", Kind::kOnDescriptor},
+    {SYS_sync_file_range, "sync_file_range", Kind::kOnDescriptor},
+    {SYS_fallocate, "fallocate", Kind::kOnDescriptor},
+    {SYS_ftruncate, "ftruncate", Kind::kOnDescriptor},
+    {SYS_fadvise64, "posix_fadvise", Kind::kOnDescriptor},
+    {SYS_readahead, "readahead", Kind::kOnDescriptor},
+    {SYS_getdents64, "readdir", Kind::kOnDescriptor},
+    {SYS_fstat, "fstat", Kind::kOnDescriptor},
+    {SYS_fstatfs, "fstatfs", Kind::kOnDescriptor},
+    {SYS_lseek, "lseek", Kind::kOnDescriptor},
+    {SYS_flock, "flock", Kind::kOnDescriptor},
+    {SYS_fcntl, "lockf", Kind::kOnDescriptor},
+    {SYS_ioctl, "ioctl", Kind::kOnDescriptor},
+    {SYS_recvfrom, "recv", Kind::kOnDescriptor},
+    {SYS_recvmsg, "recvmsg", Kind::kOnDescriptor},
+    {SYS_recvmmsg, "recvmmsg", Kind::kOnDescriptor},
+    {SYS_sendto, "send", Kind::kOnDescriptor},
+    {SYS_sendmsg, "sendmsg", Kind::kOnDescriptor},
+    {SYS_sendmmsg, "sendmmsg", Kind::kOnDescriptor},
+    {SYS_accept, "accept", Kind::kOnDescriptor},
+    {SYS_accept4, "accept", Kind::kOnDescriptor},
+    {SYS_connect, "connect", Kind::kOnDescriptor},
+    {SYS_openat, "open"},
+    {SYS_close, "close"},
+    {SYS_newfstatat, "stat"},
+    {SYS_statx, "statx"},
+    {SYS_statfs, "statfs"},
+    {SYS_faccessat, "access"},
+    {SYS_readlinkat, "readlink"},
+    {SYS_mkdirat, "mkdir"},
+    {SYS_unlinkat, "unlink"},
+    {SYS_renameat2, "rename"},
+    {SYS_sync, "sync"},
+    {SYS_msync, "msync"},
+    {SYS_io_submit, "io_submit"},
+    {SYS_io_getevents, "io_getevents"},
+    {SYS_io_pgetevents, "io_getevents"},
+    {SYS_mmap, "mmap"},
+    {SYS_munmap, "munmap"},
+    {SYS_mremap, "mremap"},
+    {SYS_mprotect, "mprotect"},
+    {SYS_madvise, "madvise"},
+    {SYS_brk, "brk"},
+    {SYS_mlock, "mlock"},
+    {SYS_clone, "fork"},
+    {SYS_msgrcv, "msgrcv"},
+    {SYS_msgsnd, "msgsnd"},
+    {SYS_mq_timedreceive, "mq_receive"},
+    {SYS_mq_timedsend, "mq_send"},
+    {SYS_semop, "semop"},
+    {SYS_semtimedop, "semtimedop"},
+    {SYS_rt_sigsuspend, "sigsuspend"},
+    {SYS_rt_sigtimedwait, "sigtimedwait"},
+    {SYS_futex, "futex", Kind::kFutex},
+    {SYS_ppoll, "poll", Kind::kPoll},
+    {SYS_pselect6, "select", Kind::kPoll},
+    {SYS_epoll_pwait, "epoll_wait", Kind::kPoll},
+    {SYS_nanosleep, "nanosleep", Kind::kSleep},
+    {SYS_clock_nanosleep, "clock_nanosleep", Kind::kSleep},
+    {SYS_wait4, "waitpid", Kind::kChildWait},
+    {SYS_waitid, "waitid", Kind::kChildWait},
+#ifdef __x86_64__
+    {SYS_open, "open"},
+    {SYS_stat, "stat"},
+    {SYS_lstat, "lstat"},
+    {SYS_access, "access"},
+    {SYS_readlink, "readlink"},
+    {SYS_mkdir, "mkdir"},
+    {SYS_unlink, "unlink"},
+    {SYS_rename, "rename"},
+    {SYS_rmdir, "rmdir"},
+    {SYS_vfork, "vfork"},
+    {SYS_pause, "pause"},
+    {SYS_poll, "poll", Kind::kPoll},
+    {SYS_select, "select", Kind::kPoll},
+    {SYS_epoll_wait, "epoll_wait", Kind::kPoll},
+#endif
+    {426, "io_uring_enter"},
+    {435, "fork"},
+    {437, "open"},
+    {441, "epoll_wait", Kind::kPoll},
+};
+
+// The number is decimal, and the rest is hexadecimal.
+template <typename Number>
+bool take_number(std::string_view& text, Number& number) {
+  const bool hexadecimal = text.starts_with(" 0x");
+  const auto [rest, error] =
+      std::from_chars(text.begin() + (hexadecimal ? 3 : 0), text.end(), number, hexadecimal ? 16 : 10);
+  text = {rest, text.end()};
+  return error == std::errc();
+}
+
+}  // namespace
+
+std::optional<SystemCall> parse_system_call(std::string_view text) {
+  SystemCall call;
+  if (!take_number(text, call.number)) return std::nullopt;
+  if (call.number >= 0) {
+    for (uint64_t& argument : call.arguments) take_number(text, argument);
+  }
+  take_number(text, call.stack_pointer);
+  take_number(text, call.program_counter);
+  const auto* known = std::ranges::find(kCalls, call.number, &Known::number);
+  call.name = known != std::end(kCalls) ? known->name : call.number < 0 ? "page fault" : "a system call";
+  call.kind = known != std::end(kCalls) ? known->kind : Kind::kOther;
+  // A wait for no descriptor at all is how some programs sleep.
+  if ((call.name == "select" && call.arguments[0] == 0) || (call.name == "poll" && call.arguments[1] == 0)) {
+    call.name = "sleep";
+    call.kind = Kind::kSleep;
+  }
+  return call;
+}
+
+}  // namespace gapscope::outside
