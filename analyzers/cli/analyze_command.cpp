@@ -34,6 +34,7 @@ void declare_options(CommandOptions& options) {
   add("each", value_named("FOLDER"),
       "write a small report of each trace there, to merge later; under mpirun or srun each task takes its share");
   add("node-local", "with --each: every node has its own traces, which only its own tasks share");
+  add("no-source", "leave the text of the program's lines out, for a report that will travel");
   add("fail-above", value_named("PERCENT"), "exit 1 if a GPU idles for more than PERCENT of the time");
   declare_trace_options(options);
 }
@@ -66,6 +67,7 @@ AnalyzeFile trace_analyzer(const CommandOptions& options, const AnalysisOptions&
     progress("Following the gaps", 1);
     Report report = analyze(trace, analysis);
     report.trace = file.filename();
+    if (options.has("no-source")) report.remove_source();
     if (kept != nullptr) *kept = std::move(trace);
     return report;
   };
@@ -123,9 +125,10 @@ int run_analyze(const Arguments& arguments) {
   inputs.insert(inputs.end(), files.begin(), files.end());
   for (const char* option : {"machine", "ncu"}) inputs.push_back(options.get<std::string>(option).value_or(""));
   const Output output(options.get<std::string>("output"), inputs);
-  const Report report = files.size() > 1            ? report_of_job(files, analyze_file, analysis.jobs)
-                        : is_saved_report(files[0]) ? read_json_report(files[0])
-                                                    : analyze_file(files[0]);
+  Report report = files.size() > 1            ? report_of_job(files, analyze_file, analysis.jobs)
+                  : is_saved_report(files[0]) ? read_json_report(files[0])
+                                              : analyze_file(files[0]);
+  if (options.has("no-source")) report.remove_source();  // of saved reports too
   output.write([&](std::ostream& out) {
     format.write(report,
                  {output.style(), options.has("all"), only_trace, analysis.scope.window,

@@ -51,6 +51,7 @@ CommandOptions record_options() {
   add("max-size", value_named("SIZE"),
       "the most that the file may take, such as 200MB (default: 1GB for a flight recorder)");
   add("no-perf", "read each thread's counters, as is done where perf is denied");
+  add("no-source", "do not record the text of the lines that stacks name");
   add("cupti", value_named("FILE"), "the libcupti.so to use (default: the program's own, or the toolkit's)");
   add("quiet,q", "print nothing of gapscope's own; the report still holds every warning");
   return options;
@@ -115,6 +116,7 @@ supervisor::Settings record_settings(const CommandOptions& options) {
       .duration = time_within(options, "duration", kMs, kYear),
       .max_bytes = max_size(options),
       .use_perf = !options.has("no-perf"),
+      .with_source = !options.has("no-source"),
       .tell = options.has("quiet") ? [](const std::string&) {} : tell_on_stderr};
   if (const auto cupti = options.get<std::string>("cupti")) {
     if (!fs::is_regular_file(*cupti)) throw FileError(*cupti, "no such file");
@@ -165,7 +167,7 @@ void wrap_up(const supervisor::Settings& settings, bool analyze, bool in_folder)
   const std::string file = settings.output.string();
   try {
     if (!fs::is_regular_file(file) || fs::is_empty(file)) return;
-    append_symbols(file, settings.max_bytes.value_or(UINT64_MAX));
+    append_symbols(file, settings.max_bytes.value_or(UINT64_MAX), settings.with_source);
     const std::string wrote = fmt::format("Wrote {} ({}).", file, bytes_text(static_cast<double>(fs::file_size(file))));
     const std::string next = in_folder && supervisor::job_rank() ? settings.output.parent_path().string() : file;
     settings.tell(analyze ? wrote : wrote + " Next: gapscope analyze " + shell_quoted(next));

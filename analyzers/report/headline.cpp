@@ -43,7 +43,7 @@ std::string verdict_on_faults(const Report& report, const std::vector<const Find
   const auto cause = cause_named(first.cause);
   if (cause && !definition_of(*cause).headline.empty() && most(first.lost_ns))
     return std::string(definition_of(*cause).headline);
-  if (first.is(Cause::kInputWait) && !is_child_wait(first) && most(first.lost_ns))
+  if (is_real_idle(first) && most(first.lost_ns))
     return "Most of it is real idle time: the GPU had no input to work on.";
   if (first.confidence == "low") return "The evidence is thin, so take the causes below as leads.";
   const bool second_matters = faults.size() > 1 && faults[1]->lost_ns * 4 >= first.lost_ns;

@@ -18,6 +18,8 @@ constexpr int64_t kFewestForP99 = 100;
 // Its `thread` is the log's word for it, or the log itself, and its `call` is the logged event.
 bool is_from_log(const Actor& actor) { return actor.tid == 0 && !actor.thread.empty(); }
 
+bool is_python(const Actor& actor) { return !actor.stack.empty() && actor.stack.back().language == "python"; }
+
 // The class and the function say enough.
 std::string without_namespaces(const std::string& function) {
   const size_t last = function.rfind("::");
@@ -38,6 +40,7 @@ const char* words_for(PauseKind kind) {
     case PauseKind::kStopped: return "stopped";
     case PauseKind::kThrottled: return "throttled";
     case PauseKind::kPageFaults: return "page faults";
+    case PauseKind::kDiskFaults: return "reading a mapped file";
     case PauseKind::kModuleLoad: return "loading code";
     case PauseKind::kJitCompile: return "compiling";
     case PauseKind::kProfiler: return "profiler";
@@ -61,8 +64,10 @@ std::string cadence_text(const Cadence& cadence) {
 
 }  // namespace
 
-// In a job's report the rank may follow.
-bool is_child_wait(const Finding& finding) { return finding.title.starts_with(kChildWaitTitle); }
+// An older report does not say. There it is all input but a child's, whose title the rank may follow.
+bool is_real_idle(const Finding& finding) {
+  return finding.real_idle.value_or(finding.is(Cause::kInputWait) && !finding.title.starts_with(kChildWaitTitle));
+}
 
 bool is_worth_detail(const Finding& finding, const Report& report) {
   if (finding.normal || finding.warm_up || !report.stalls_after_warm_up()) return false;
@@ -91,6 +96,7 @@ std::string rhythm_text(const Finding& finding) {
   } else if (!finding.warm_up && stalls.count >= 4 && stalls.median_ns >= kMs) {
     text += ", with no steady rhythm";
   }
+  if (finding.growth) text += fmt::format("; growing, to {:.1f} times as long by the end", *finding.growth);
   if (const int64_t rest = finding.gap_count - stalls.gap_count; rest > 0) {
     text += fmt::format("; and {}", count_text(rest, "other gap"));
   }
@@ -109,8 +115,9 @@ std::string doing_text(const Actor& actor) {
   std::string text;
   if (!call.empty()) text += " in " + call;
   if (!actor.path.empty()) text += " on " + actor.path;
-  if (!actor.function.empty()) text += (call.empty() ? " in " : ", from ") + function_text(actor.function);
-  if (!actor.location.empty()) text += " at " + actor.location;
+  if (!actor.function.empty() && actor.function != "<module>")
+    text += (call.empty() ? " in " : ", from ") + function_text(actor.function);
+  if (!actor.location.empty()) text += " at " + location_text(actor.location);
   return text.erase(0, 1);
 }
 
@@ -131,11 +138,37 @@ std::string chain_text(const std::vector<Actor>& chain) {
   std::string text = "GPU";
   for (size_t i = 0; i < chain.size(); ++i) {
     const Actor& hop = chain[i];
-    // Where the waiters stand in their own code matters less, and would double the line.
-    text += " ← " + actor_text(i + 1 < chain.size() ? Actor{hop.pid, hop.tid, hop.thread, hop.call} : hop);
+    // Of a waiter, the line is enough. Helpers in between have none that the reader would know.
+    const Actor waiter{hop.pid, hop.tid, hop.thread, hop.call, "", i == 0 && is_python(hop) ? hop.location : ""};
+    text += " ← " + actor_text(i + 1 < chain.size() ? waiter : hop);
     if (i > 0 && hop.pid != chain[i - 1].pid) text += fmt::format(", of process {}", hop.pid);
   }
   return text;
+}
+
+std::string location_text(const std::string& location) {
+  constexpr size_t kLongestWhole = 32;
+  const size_t name = location.rfind('/');
+  const size_t folder = name != std::string::npos && name > 0 ? location.rfind('/', name - 1) : std::string::npos;
+  return location.size() <= kLongestWhole || folder == std::string::npos ? location : location.substr(folder + 1);
+}
+
+std::string frame_text(const StackFrame& frame) {
+  const std::string place = location_text(frame.line ? fmt::format("{}:{}", frame.file, *frame.line) : frame.file);
+  if (frame.function.empty() || place.empty()) return frame.function + place;
+  return fmt::format("{} ({})", shortened(frame.function, kLongestFunction), place);
+}
+
+std::string stack_text(const std::vector<StackFrame>& stack) {
+  std::string text;
+  for (const StackFrame& frame : stack) text += (text.empty() ? "" : " < ") + frame_text(frame);
+  return text;
+}
+
+std::vector<LineShare> lines_to_quote(const std::optional<Actor>& culprit, const std::vector<LineShare>& lines) {
+  if (lines.size() > 1 || (lines.size() == 1 && !lines[0].source.empty())) return lines;
+  if (!culprit || culprit->source.empty()) return {};
+  return {{culprit->function, culprit->location, culprit->source}};
 }
 
 std::string pause_text(const Trace& trace, const Pause& pause) {
@@ -158,8 +191,7 @@ std::string gain_text(double gain) {
 
 std::string expected_gain_text(const Finding& finding) {
   if (!finding.expected_gain) return "";
-  const bool needs_input = finding.is(Cause::kInputWait) && !is_child_wait(finding);
-  return gain_text(*finding.expected_gain) + (needs_input ? ", if input can come faster" : "");
+  return gain_text(*finding.expected_gain) + (is_real_idle(finding) ? ", if input can come faster" : "");
 }
 
 std::string title_of_cause(const std::string& id) {

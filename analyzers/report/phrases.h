@@ -5,9 +5,10 @@
 
 namespace gapscope {
 
-// The one kind of input_wait that is the program's own doing.
 constexpr const char* kChildWaitTitle = "Waiting for a child process";
-bool is_child_wait(const Finding& finding);
+
+// Whether the GPU simply had no input, which no change to the program would bring sooner.
+bool is_real_idle(const Finding& finding);
 
 // Whether a finding deserves more than one line.
 bool is_worth_detail(const Finding& finding, const Report& report);
@@ -22,6 +23,15 @@ std::string actor_text(const Actor& actor);   // both together; of a logged even
 std::string actor_text_without_ids(const Actor& actor);
 // "GPU ← app (688) in pthread_mutex_lock ← worker (707) in …"
 std::string chain_text(const std::vector<Actor>& chain);
+
+std::string location_text(const std::string& location);  // "src/train.py:37", without the folders above
+std::string frame_text(const StackFrame& frame);         // "step (src/train.py:37)"
+
+// "step (src/train.py:37) < main (src/train.py:80)", innermost first
+std::string stack_text(const std::vector<StackFrame>& stack);
+
+// What to quote of the program: the lines with their shares, or else the culprit's. None if the chain says it all.
+std::vector<LineShare> lines_to_quote(const std::optional<Actor>& culprit, const std::vector<LineShare>& lines = {});
 
 std::string pause_text(const Trace& trace, const Pause& pause);  // "collection: generation 2"
 

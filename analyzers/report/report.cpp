@@ -47,4 +47,21 @@ bool Report::stalls_after_warm_up() const {
   return std::ranges::any_of(devices, [](const DeviceSummary& device) { return device.after_warm_up().is_stalled(); });
 }
 
+void Report::remove_source() {
+  const auto remove_from = [](auto& list) {
+    for (auto& one : list) one.source.clear();
+  };
+  for (Finding& finding : findings) {
+    if (finding.culprit) finding.culprit->source.clear();
+    remove_from(finding.chain);
+    remove_from(finding.lines);
+  }
+  for (Observation& observation : observations) {
+    if (observation.culprit) observation.culprit->source.clear();
+  }
+  for (GapStory& story : stories) {
+    for (GapStory::Part& part : story.parts) remove_from(part.chain);
+  }
+}
+
 }  // namespace gapscope

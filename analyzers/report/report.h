@@ -19,15 +19,32 @@ constexpr int64_t kReportSchema = 1;
 constexpr Ns kUnhealthyGap = 10 * kMs;
 constexpr double kUnhealthyIdleShare = 0.02;
 
+struct StackFrame {
+  std::string function;
+  std::string file;  // of the source or, where that is not known, of the binary
+  std::optional<int64_t> line;
+  std::string language;  // "python" or "native"
+};
+
 // A thread, and what it was doing.
 struct Actor {
   int64_t pid = 0;
   int64_t tid = 0;  // 0 for one that is known only from a log
   std::string thread;
   std::string call;
-  std::string function;
-  std::string location;  // of `function`, as file:line
+  std::string function;  // the innermost of the program's own
+  std::string location;  // the line of it that was being run, as file:line
   std::string path;
+  std::string source;             // the text of that line
+  std::vector<StackFrame> stack;  // innermost first
+};
+
+// One of the program's lines, and its share of a finding's time.
+struct LineShare {
+  std::string function;
+  std::string location;
+  std::string source;
+  double share = 0;
 };
 
 struct Cadence {
@@ -63,12 +80,15 @@ struct Finding {
   bool warm_up = false;  // its gaps lie before the main loop is under way
   std::optional<Actor> culprit;
   std::vector<Actor> chain;
+  std::vector<LineShare> lines;  // the top few, where the trace has Python frames
   std::vector<std::string> evidence;
   std::vector<Alternative> alternatives;
   std::string fix;
   std::optional<Cadence> cadence;
   StallSizes stalls;
   std::optional<double> expected_gain;  // 0.05 for 5% more throughput, at most
+  std::optional<double> growth;   // how many times as long its last stalls are as its first, if they grow steadily
+  std::optional<bool> real_idle;  // for input_wait: the data comes from outside, at its own pace
 
   bool is(Cause other) const { return cause == id_of(other); }
 };
@@ -197,6 +217,9 @@ struct Report {
   Ns steady_idle_ns() const;
   bool has_warm_up() const { return steady_span_ns() < span_ns(); }
   bool stalls_after_warm_up() const;
+
+  // For a report that will travel.
+  void remove_source();
 };
 
 }  // namespace gapscope

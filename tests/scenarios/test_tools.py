@@ -155,7 +155,8 @@ class StripTrace(Case):
         before = source.read_bytes()
         self.assertEqual(run(self.script, source, target).returncode, 0)
         self.assertNotIn(b"private", target.read_bytes())
-        self.assertEqual(analyze(BIN, target)["findings"], analyze(BIN, source)["findings"])
+        without_folders = json.dumps(analyze(BIN, source)["findings"]).replace("/home/my private/lib", "")
+        self.assertEqual(analyze(BIN, target)["findings"], json.loads(without_folders))
         self.assertEqual(source.read_bytes(), before)
 
     def test_bad_input_leaves_no_file(self):

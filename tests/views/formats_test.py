@@ -129,7 +129,8 @@ class Formats(unittest.TestCase):
     def test_csv_holds_no_formula_and_keeps_its_columns(self):
         row = read_csv(saved(renamed("hostile", {"writer": HOSTILE}), ".csv"))[0]
         self.assertTrue(row["culprit_thread"].startswith("'=</script>"))
-        self.assertEqual(list(row), list(read_csv(SAMPLES / "gaps.csv")[0]))
+        released = list(read_csv(SAMPLES / "gaps.csv")[0])
+        self.assertEqual(list(row)[:len(released)], released)
 
     def test_a_saved_report_gives_the_other_formats(self):
         report = as_json("analyze", trace("file-flush"))

@@ -18,6 +18,7 @@ constexpr CauseDefinition definitions::kFileIo{
     .origin = Origin::kHost,
     .charged_to = ChargedTo::kThread,
     .renamed_by = {Renamer::kAwaitedWork, Renamer::kTask},
+    .seen = "During the gaps {culprit} waits in page faults that read a mapped file from the disk.",
     .located_title = "File I/O",
 };
 

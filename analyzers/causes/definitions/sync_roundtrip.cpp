@@ -15,7 +15,7 @@ constexpr CauseDefinition definitions::kSyncRoundtrip{
     .origin = Origin::kDriver,
     .charged_to = ChargedTo::kNobody,
     .renamed_by = {Renamer::kTask},
-    .seen = "The host is waiting in {call} as each gap begins, with nothing queued behind.",
+    .seen = "The gaps come while the host waits in {call}, or just after it, before the queue has filled again.",
     .normal_share = 0.02,
     .comes_in_swarms = true,
 };

@@ -19,6 +19,7 @@ Cause cause_of(PauseKind kind) {
     case PauseKind::kStopped: return Cause::kProcessStopped;
     case PauseKind::kThrottled: return Cause::kCpuThrottled;
     case PauseKind::kPageFaults: return Cause::kPageFaults;
+    case PauseKind::kDiskFaults: return Cause::kFileIo;
     case PauseKind::kModuleLoad: return Cause::kModuleLoad;
     case PauseKind::kJitCompile: return Cause::kJitCompile;
     case PauseKind::kProfiler: return Cause::kProfilerOverhead;
@@ -114,19 +115,33 @@ void HostWalk::hand_over(const Interval& part, const Hop& own, const Wake& wake)
   }
   HostWalk waker = *this;
   waker.id_ = wake.thread;
-  waker.waiting_ = waiting_.then(own);
-  waker.link_ = wake.link;
+  // The backward pass and its caller are one flow of control on two threads, so neither joins the other's chain.
+  const bool takes_turns = !took_over_ && trace_[wake.thread].pid == thread().pid &&
+                           names_.runs_backward(id_) != names_.runs_backward(wake.thread) &&
+                           own.cuda_call == Hop::kNoCall;
+  if (takes_turns) {
+    waker.took_over_ = true;
+  } else {
+    waker.waiting_ = waiting_.then(own);
+    waker.link_ = wake.link;
+  }
   waker.confidence_ = std::min(confidence_, wake.confidence);
   waker.walk(intersect(part, {-kForever, wake.release}));
 }
 
 void HostWalk::follow(const Wait& wait, const Interval& part, const Wake& wake) const {
-  const bool for_data = wait.call != nullptr && waits_for_data(names_[*wait.call]);
-  if (!for_data && trace_[wake.thread].pid == thread().pid) return hand_over(part, hop(wait), wake);
+  const Syscall kind = wait.call != nullptr ? names_[*wait.call] : Syscall::kOther;
+  const bool writes = kind == Syscall::kWrite || kind == Syscall::kSend;
+  const bool for_lock = wake.holds_lock || kind == Syscall::kLock || kind == Syscall::kFileLock;
+  if (for_lock || (!writes && !waits_for_data(kind) && trace_[wake.thread].pid == thread().pid))
+    return hand_over(part, hop(wait), wake);
 
   HostWalk abroad = *this;
   if (crossing_.kind == Crossing::Kind::kNone) {
-    abroad.crossing_ = {wake.link.kind == Link::Kind::kChild ? Crossing::Kind::kTool : Crossing::Kind::kWorker,
+    const bool tool = wake.link.kind == Link::Kind::kChild;
+    abroad.crossing_ = {tool     ? Crossing::Kind::kTool
+                        : writes ? Crossing::Kind::kReader
+                                 : Crossing::Kind::kWorker,
                         std::min(confidence_, wake.confidence)};
   }
   const size_t first = slices_.size();

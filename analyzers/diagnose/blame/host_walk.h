@@ -52,6 +52,7 @@ class HostWalk {
   void in_read(const OsCall& call, const Interval& part) const;
   void awaiting_input(const OsCall& call, const Interval& part, Basis basis, Confidence confidence) const;
   void in_thread_wait(const OsCall& call, const Interval& part) const;
+  void in_stream_write(const OsCall& call, const Interval& part) const;
   void in_sleep(const OsCall& call, const Interval& part) const;
 
   // walk_cpu.cpp

@@ -5,15 +5,25 @@
 namespace gapscope {
 namespace {
 
-bool is_tiny_blocking_copy(const IndexedTrace& index, const GpuWork* work) {
-  if (work == nullptr || work->kind != WorkKind::kCopy || work->size > kTinyCopyBytes) return false;
-  const CudaCall* call = index.trace.launch_of(*work);
-  if (call == nullptr || index.names[*call] != Api::kBlockingCopy) return false;
-  if (work->direction != Direction::kToHost) return true;
-  // Reading one result back is a round trip. It takes a run of them to be about copies.
+bool is_tiny_copy(const GpuWork& work) { return work.kind == WorkKind::kCopy && work.size <= kTinyCopyBytes; }
+
+// Frameworks block with an asynchronous copy and a sync straight after it.
+bool is_tiny_blocking_copy(const IndexedTrace& index, const Device& device, const GpuWork* work) {
+  const CudaCall* call = work != nullptr && is_tiny_copy(*work) ? index.trace.launch_of(*work) : nullptr;
+  if (call == nullptr) return false;
   const auto& calls = index.trace[work->launcher].cuda_calls;
-  const auto copies = [&](size_t i) { return i < calls.size() && index.names[calls[i]] == Api::kBlockingCopy; };
-  return copies(work->launch - size_t{1}) || copies(work->launch + size_t{1});
+  const auto is = [&](size_t i, Api api) { return i < calls.size() && index.names[calls[i]] == api; };
+  const size_t at = work->launch;
+  // Reading one result back is a round trip. It takes a run of them to be about copies.
+  if (is(at, Api::kBlockingCopy))
+    return work->direction != Direction::kToHost || is(at - 1, Api::kBlockingCopy) || is(at + 1, Api::kBlockingCopy);
+  const auto copies_and_waits = [&](size_t i) { return is(i, Api::kAsyncCopy) && is(i + 1, Api::kSync); };
+  const auto tiny_too = [&](ptrdiff_t step) {
+    const size_t place = work - device.work.data() + step;
+    return place < device.work.size() && is_tiny_copy(device.work[place]) &&
+           device.work[place].direction == work->direction && copies_and_waits(at + 2 * step);
+  };
+  return copies_and_waits(at) && ((tiny_too(-1) && (tiny_too(1) || tiny_too(-2))) || (tiny_too(1) && tiny_too(2)));
 }
 
 // The call in which the host was waiting for the GPU as the gap began.
@@ -49,9 +59,14 @@ void name_routine_cause(const IndexedTrace& index, const GapSite& site, Slice& s
     return hop_in(index.trace, work.launcher, *index.trace.launch_of(work));
   };
   for (const GpuWork* work : {site.next, site.previous}) {
-    if (is_tiny_blocking_copy(index, work)) return is(Cause::kTinyCopies, launch(*work));
+    if (is_tiny_blocking_copy(index, site.device, work)) return is(Cause::kTinyCopies, launch(*work));
   }
   if (const auto wait = wait_for_gpu(index, site)) return is(Cause::kSyncRoundtrip, *wait);
+  // Had the host not waited, it would have been that much ahead.
+  if (const auto* wait = index.launches.last_wait(site.launcher, site.gap.start);
+      wait != nullptr && site.gap.end - wait->end <= wait->length())
+    return is(Cause::kSyncRoundtrip,
+              hop_in(index.trace, wait->thread, index.trace[wait->thread].cuda_calls[wait->call]));
   is(Cause::kLaunchBound, site.next != nullptr ? launch(*site.next) : Hop{site.launcher});
 }
 

@@ -14,6 +14,7 @@ enum class Basis : uint8_t {
   kInCall,           // the culprit was in the named call
   kStated,           // the trace shows the cause outright; its definition has the sentence
   kRange,            // an operator or a Python function that covers the time
+  kTask,             // frames that show what the time was for
   kLogged,           // an event of the program's own log or markers, on the thread that was waited for
   kCorrelated,       // such an event elsewhere, which only coincides with the gap
   kSamples,          // CPU samples show the code
@@ -32,6 +33,7 @@ enum class Basis : uint8_t {
   kCpuTaken,
   kCpuLost,  // off the CPU where it should have been running, with no taker in the trace
   kOnGrid,
+  kPoolTrim,
   kFirstLaunch,
   kQueuedInTime,
   kOtherGpu,
@@ -54,6 +56,7 @@ struct Crossing {
     kNone,
     kWorker,  // for another process, or a thread that sends data
     kTool,    // for a process that is run and awaited
+    kReader,  // for whoever takes the program's output
   };
   Kind kind = Kind::kNone;
   Confidence confidence = Confidence::kHigh;  // that it is what the program waits for

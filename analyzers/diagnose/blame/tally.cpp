@@ -19,8 +19,12 @@ void keep_longest(std::vector<Tally::Example>& examples) {
 }  // namespace
 
 TallyKey key_of(const Trace& trace, const Slice& slice, bool warm_up) {
-  TallyKey key{slice.cause, TallyKey::kNobody, slice.cause == Cause::kUnknown ? slice.basis : Basis{},
-               slice.cause == Cause::kInputWait && slice.crossing.kind == Crossing::Kind::kTool, warm_up};
+  TallyKey key{slice.cause,
+               TallyKey::kNobody,
+               slice.cause == Cause::kUnknown ? slice.basis : Basis{},
+               slice.cause == Cause::kInputWait && slice.crossing.kind == Crossing::Kind::kTool,
+               has_many_parts(slice.task) ? slice.task : Task::kUntold,
+               warm_up};
   const auto hops = slice.chain.hops();
   const ChargedTo charged_to = definition_of(slice.cause).charged_to;
   if (!hops.empty() && charged_to != ChargedTo::kNobody) {
@@ -42,6 +46,8 @@ void Tally::add(const IndexedTrace& index, const Slice& slice, const Interval& g
     index.whereabouts.visit(culprit, slice, [&](StackId stack, Ns weight) {
       by_stack[{culprit.thread, stack}] += weight;
     });
+  if (const auto hops = slice.chain.hops(); hops.size() > 1 && index.whereabouts.knows(hops[0].thread))
+    index.whereabouts.visit(hops[0], slice, [&](StackId stack, Ns weight) { by_waiting_stack[stack] += weight; });
   if (slice.unwoken.length() >= kShortestRounded) unwoken.push_back(slice.unwoken);
   if (examples.size() < kExamples || slice.length() > examples[kExamples - 1].length()) {
     examples.push_back({slice, gap});
@@ -56,6 +62,7 @@ void Tally::absorb(Tally other) {
   lost += other.lost;
   for (const auto& [call, time] : other.by_call) by_call[call] += time;
   for (const auto& [stack, time] : other.by_stack) by_stack[stack] += time;
+  for (const auto& [stack, time] : other.by_waiting_stack) by_waiting_stack[stack] += time;
   for (const auto& [manner, time] : other.by_manner) by_manner[manner] += time;
   examples.insert(examples.end(), other.examples.begin(), other.examples.end());
   keep_longest(examples);
@@ -75,7 +82,15 @@ void Tally::absorb(Tally other) {
   std::erase_if(shares, [](const Share& share) { return share.lost == 0; });
 }
 
+Basis Tally::main_basis() const {
+  const Cause doing = main(&Manner::doing);
+  std::map<Basis, Ns> totals;
+  for (const auto& [manner, time] : by_manner) totals[manner.basis] += manner.doing == doing ? time : 0;
+  return heaviest(totals).first;
+}
+
 ThreadId Tally::main_thread() const {
+  if (on_main_line != ThreadId::kNone) return on_main_line;
   std::map<ThreadId, Ns> totals;
   for (const auto& [key, time] : by_call) totals[key.first] += time;
   return heaviest(totals).first;

@@ -18,6 +18,7 @@ struct TallyKey {
   int64_t owner = kNobody;  // the culprit thread; or the process, for causes that no one thread owns
   Basis lead = {};          // tells unknown causes apart
   bool awaits_tool = false;
+  Task task = {};
   bool warm_up = false;
 
   auto operator<=>(const TallyKey&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads <=>
@@ -53,10 +54,12 @@ struct Tally {
   std::vector<Share> shares;                            // one for each gap, by device and time
   std::map<std::pair<ThreadId, StringId>, Ns> by_call;  // of the culprit
   std::map<std::pair<ThreadId, StackId>, Ns> by_stack;  // likewise, as far as its whereabouts are known
+  std::map<StackId, Ns> by_waiting_stack;  // of the first thread of the chain, where the culprit is another
   std::map<Manner, Ns> by_manner;
   std::vector<Example> examples;  // the longest slices, longest first
   std::vector<Interval> unwoken;  // long waits that nobody was seen to end
   std::optional<Ns> tick;
+  ThreadId on_main_line = ThreadId::kNone;  // the thread that loses most on the line that loses most
 
   // Gaps must come in order of time.
   void add(const IndexedTrace& index, const Slice& slice, const Interval& gap, uint32_t device, uint32_t number);
@@ -65,7 +68,7 @@ struct Tally {
   bool in_warm_up() const { return keys.front().warm_up; }
   ThreadId main_thread() const;
   StringId main_call() const;  // of the main thread
-  Basis main_basis() const { return main(&Manner::basis); }
+  Basis main_basis() const;    // of what the culprit mainly did
 
   template <typename Aspect>
   std::map<Aspect, Ns> time_by(Aspect Manner::*aspect) const {

@@ -26,6 +26,16 @@ const GpuWork* if_queued_by(const Trace& trace, const CudaCall& call, const GpuW
   return work != nullptr && trace.launch_of(*work) == &call ? work : nullptr;
 }
 
+// Whether memory went back to a stream-ordered pool since the sync before this one.
+bool follows_pool_free(const Trace& trace, const Names& names, const Thread& thread, const CudaCall& sync) {
+  constexpr ptrdiff_t kLookedBack = 256;
+  const CudaCall* const first = &sync - std::min(kLookedBack, &sync - thread.cuda_calls.data());
+  for (const CudaCall* call = &sync; call != first && names[*--call] != Api::kSync;) {
+    if (is_pool_free(trace[call->name])) return true;
+  }
+  return false;
+}
+
 bool stages_a_copy(const GpuWork* work) { return work != nullptr && work->pageable && work->size > kTinyCopyBytes; }
 
 }  // namespace
@@ -107,6 +117,9 @@ void HostWalk::in_late_sync(const CudaCall& call, const Interval& part) const {
   } else if (const CudaCall* callback = index_.launches.last_call(id_, Api::kCallback, {since, call.start})) {
     emit(part, Cause::kHostCallback, Basis::kInCall, Confidence::kMedium, hop(*callback),
          index_.waits.thread_behind({{part.start, call.end}, id_, nullptr, Awaited::kRunner}));
+  } else if (follows_pool_free(trace_, names_, thread(), call)) {
+    // A pool gives its free memory back to the system at each sync, unless it is told to keep it.
+    emit(part, Cause::kCudaAlloc, Basis::kPoolTrim, Confidence::kHigh, hop(call));
   } else if (!(slept && held_off_cpu(*off, part, hop(call), false)) && !behind_driver_lock(hop(call), part)) {
     emit(part, Cause::kUnknown, Basis::kSyncOverrun, Confidence::kLow, hop(call)).unwoken = call;
   }

@@ -53,15 +53,16 @@ void HostWalk::in_os_call(const OsCall& call, const Interval& part) const {
   switch (names_[call]) {
     case Syscall::kFile: is(Cause::kFileIo); break;
     case Syscall::kWrite:
-      is(Cause::kFileIo, names_.file_of(call) == FileKind::kStream ? Confidence::kMedium : Confidence::kHigh);
+      names_.file_of(call) == FileKind::kStream ? in_stream_write(call, part) : is(Cause::kFileIo);
       break;
-    case Syscall::kSend: is(Cause::kFileIo, Confidence::kMedium); break;
+    case Syscall::kSend: in_stream_write(call, part); break;
     case Syscall::kRead: in_read(call, part); break;
     case Syscall::kReceive:
     case Syscall::kPoll:
     case Syscall::kChildWait: awaiting_input(call, part, Basis::kInCall, Confidence::kHigh); break;
     case Syscall::kSleep: in_sleep(call, part); break;
     case Syscall::kLock:
+    case Syscall::kFileLock:
     case Syscall::kCondition:
     case Syscall::kSemaphore:
     case Syscall::kSuspend: in_thread_wait(call, part); break;
@@ -130,10 +131,21 @@ void HostWalk::in_thread_wait(const OsCall& call, const Interval& part) const {
   }
   const Wait wait{call, id_, &call};
   if (const auto wake = find(wait)) return follow(wait, part, *wake);
-  if (names_.is_timed(call) && names_[call] != Syscall::kLock) {
+  if ((names_.is_timed(call) || index_.waits.timed_out(wait)) && names_[call] != Syscall::kLock) {
     emit(part, Cause::kSleep, Basis::kNobodyWoke, Confidence::kMedium, hop(call)).unwoken = call;
   } else {
     emit(part, Cause::kLockWait, Basis::kNobodyWoke, Confidence::kMedium, hop(call)).unwoken = call;
+  }
+}
+
+void HostWalk::in_stream_write(const OsCall& call, const Interval& part) const {
+  // One that does not block spends its time copying.
+  if (mostly_within(call, thread().scheduling_known) ? mostly_on_cpu(thread(), call) : call.length() < kNoticeable) {
+    emit(part, Cause::kFileIo, Basis::kInCall, Confidence::kMedium, hop(call));
+  } else if (const auto reader = index_.waits.recorded({call, id_, &call}, waiting_)) {
+    follow({call, id_, &call}, part, *reader);
+  } else {
+    emit(part, Cause::kOutputWait, Basis::kInCall, Confidence::kHigh, hop(call));
   }
 }
 

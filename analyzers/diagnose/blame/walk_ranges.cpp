@@ -31,7 +31,7 @@ const Range* most_telling(const Names& names, const RangeStack& stack) {
   const Range* best = nullptr;
   for (const Range* range : stack) {
     const Task task = names.task_of(*range);
-    if (task != Task::kUntold && (best == nullptr || task >= names.task_of(*best))) best = range;
+    if (cause_of_task(task) && (best == nullptr || task >= names.task_of(*best))) best = range;
   }
   return best;
 }
@@ -54,7 +54,7 @@ ShortRanges short_ranges_in(const IndexedTrace& index, ThreadId thread, const In
       found.covered += range.end - std::max(reached, range.start);
       reached = range.end;
     }
-    if (const Task task = index.names.task_of(range); task != Task::kUntold && range.start >= told) {
+    if (const Task task = index.names.task_of(range); cause_of_task(task) && range.start >= told) {
       by_task[task] += range.length();
       if (longest[task] == nullptr || range.length() > longest[task]->length()) longest[task] = &range;
       told = range.end;

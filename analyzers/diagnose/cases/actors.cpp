@@ -1,52 +1,26 @@
 #include "analyzers/diagnose/cases/actors.h"
 
-#include <fmt/core.h>
-
 #include "analyzers/diagnose/index/timeline.h"
 #include "collectors/support/statistics.h"
+#include "collectors/support/text.h"
 
 namespace gapscope {
 namespace {
 
-// A frame seen in under this share of the stacks, while the rest show nothing, would mislead.
-constexpr double kLeastSeen = 0.25;
+// The hop's native stack or, if it is in no call, those of the CPU samples within `when`.
+void add_native_stacks(const Trace& trace, const Hop& hop, const Interval& when, LineVotes& votes) {
+  if (hop.call != StringId::kEmpty || hop.stack != StackId::kNone) return votes.add(hop.stack, when.length());
+  const auto samples = samples_in(trace[hop.thread], when);
+  for (const Sample& sample : samples) votes.add(sample.stack, when.length() / std::ssize(samples));
+}
 
-// Finds the function of the program's own that has most of the time, and its line.
-class FrameVotes {
- public:
-  explicit FrameVotes(const IndexedTrace& index) : index_(index) {}
-
-  void add(StackId stack, Ns weight) {
-    total_ += weight;
-    const FrameId own = index_.names[stack].own_frame;
-    if (own == FrameId::kNone) return;
-    functions_[index_.trace[own].symbol] += weight;
-    lines_[index_.trace[own].symbol][own] += weight;
-  }
-
-  // The hop's native stack or, if it is in no call, those of the CPU samples within `when`.
-  void add_native(const Hop& hop, const Interval& when) {
-    if (hop.call != StringId::kEmpty || hop.stack != StackId::kNone) return add(hop.stack, when.length());
-    const auto samples = samples_in(index_.trace[hop.thread], when);
-    for (const Sample& sample : samples) add(sample.stack, when.length() / std::ssize(samples));
-  }
-
-  bool fill_in(Actor& actor) const {
-    const auto [function, weight] = heaviest(functions_);
-    if (function == StringId::kEmpty || weight < kLeastSeen * total_) return false;
-    const Trace& trace = index_.trace;
-    const Frame& frame = trace[heaviest(lines_.at(function)).first];
-    actor.function = frame.language == Language::kNative ? function_name(trace[function]) : trace[function];
-    if (frame.file != StringId::kEmpty) actor.location = fmt::format("{}:{}", trace[frame.file], frame.line);
-    return true;
-  }
-
- private:
-  const IndexedTrace& index_;
-  Ns total_ = 0;
-  std::map<StringId, Ns> functions_;
-  std::map<StringId, std::map<FrameId, Ns>> lines_;
-};
+// In a Python program the line is a line of Python, and the native frames only say what it calls.
+void place(const IndexedTrace& index, const LineVotes& seen, const LineVotes& native, Actor& actor) {
+  const StackId python = seen.main_stack();
+  if (!seen.fill_in(actor)) native.fill_in(actor);
+  append_frames(index.trace, index.names, native.main_stack(), python != StackId::kNone, actor.stack);
+  append_frames(index.trace, index.names, python, false, actor.stack);
+}
 
 }  // namespace
 
@@ -58,13 +32,28 @@ Actor actor_of(const IndexedTrace& index, const Hop& hop, const Interval& when) 
   Actor actor = actor_of(index.trace, hop.thread);
   actor.call = index.trace[hop.call];
   actor.path = index.trace[hop.path];
-  FrameVotes seen(index);
+  LineVotes seen(index);
   index.whereabouts.visit(hop, when, [&](StackId stack, Ns weight) { seen.add(stack, weight); });
-  if (seen.fill_in(actor)) return actor;
-  FrameVotes native(index);
-  native.add_native(hop, when);
-  native.fill_in(actor);
+  LineVotes native(index);
+  add_native_stacks(index.trace, hop, when, native);
+  place(index, seen, native, actor);
   return actor;
+}
+
+LineVotes lines_of(const IndexedTrace& index, const Tally& tally) {
+  LineVotes votes(index);
+  for (const auto& [place, time] : tally.by_stack) votes.add(place.second, time);
+  return votes;
+}
+
+ThreadId thread_on_main_line(const IndexedTrace& index, const Tally& tally) {
+  const auto line_of = [&](StackId stack) { return index.trace.stacks.innermost(index.names[stack].own); };
+  const FrameId main = line_of(lines_of(index, tally).main_stack());
+  std::map<ThreadId, Ns> threads;
+  for (const auto& [place, time] : tally.by_stack) {
+    if (main != FrameId::kNone && line_of(place.second) == main) threads[place.first] += time;
+  }
+  return threads.empty() ? ThreadId::kNone : heaviest(threads).first;
 }
 
 std::vector<Actor> chain_of(const IndexedTrace& index, const Slice& slice) {
@@ -79,21 +68,17 @@ std::optional<Actor> culprit_of(const IndexedTrace& index, const Tally& tally) {
   const StringId call = tally.main_call();
   Actor actor = actor_of(index.trace, thread);
   actor.call = index.trace[call];
-  FrameVotes seen(index);
-  for (const auto& [place, time] : tally.by_stack) {
-    if (place.first == thread) seen.add(place.second, time);
-  }
-  FrameVotes native(index);
+  LineVotes native(index);
   std::map<StringId, Ns> paths;
   for (const auto& example : tally.examples) {
     const Hop hop = example.chain.last();
     if (hop.thread != thread) continue;
-    if (hop.call == call) native.add_native(hop, example);
+    if (hop.call == call && !is_routine(tally.cause)) add_native_stacks(index.trace, hop, example, native);
     // Some calls, such as fsync under nsys, get no path where the write before them does.
     if (hop.path != StringId::kEmpty && (hop.call == call || tally.cause == Cause::kFileIo))
       paths[hop.path] += hop.call == call ? example.length() : 1;
   }
-  if (!seen.fill_in(actor) && !is_routine(tally.cause)) native.fill_in(actor);
+  place(index, lines_of(index, tally), native, actor);
   actor.path = index.trace[heaviest(paths).first];
   return actor;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzers/diagnose/blame/tally.h"
+#include "analyzers/diagnose/cases/lines.h"
 #include "analyzers/report/report.h"
 
 namespace gapscope {
@@ -12,6 +13,11 @@ Actor actor_of(const Trace& trace, ThreadId thread);
 Actor actor_of(const IndexedTrace& index, const Hop& hop, const Interval& when);
 
 std::vector<Actor> chain_of(const IndexedTrace& index, const Slice& slice);
+
+LineVotes lines_of(const IndexedTrace& index, const Tally& tally);
+
+// Workers share the time of the line that they all run, so each may have less than a thread that does something else.
+ThreadId thread_on_main_line(const IndexedTrace& index, const Tally& tally);
 
 // The thread, call, function and file with the largest share of the time.
 std::optional<Actor> culprit_of(const IndexedTrace& index, const Tally& tally);

@@ -3,6 +3,7 @@
 #include "analyzers/diagnose/cases/actors.h"
 #include "analyzers/diagnose/cases/companions.h"
 #include "analyzers/diagnose/cases/gain.h"
+#include "analyzers/diagnose/cases/labels.h"
 #include "analyzers/diagnose/cases/rhythm.h"
 #include "analyzers/diagnose/index/timeline.h"
 #include "analyzers/report/phrases.h"
@@ -107,6 +108,15 @@ void add_actors(const IndexedTrace& index, const Tally& tally, Case& found) {
   auto culprit = culprit_of(index, tally);
   if (!culprit) return;
   add_ranges_around(index, tally, found);
+  found.figures.lines = lines_of(index, tally).top_lines();
+  found.labels = labels_of(index, tally);
+  if (chain.size() > 1) {
+    // One wait may be too short to have been seen, but not all of them.
+    LineVotes waiting(index);
+    for (const auto& [stack, time] : tally.by_waiting_stack) waiting.add(stack, time);
+    if (chain.front().location.empty() && waiting.fill_in(chain.front()))
+      append_frames(index.trace, index.names, waiting.main_stack(), false, chain.front().stack);
+  }
   found.language = index.names.process(culprit->pid).language;
   found.logged = series_behind(index, tally);
   if (found.logged != nullptr) culprit->call = found.logged->label(index.trace);
@@ -144,6 +154,7 @@ Case case_of(const IndexedTrace& index, const Tally& tally, const Setting& setti
   figures.warm_up = tally.in_warm_up();
   figures.stalls = rhythm.sizes;
   figures.cadence = rhythm.cadence;
+  if (!figures.warm_up) figures.growth = rhythm.growth;
   if (cause.origin != Origin::kTrace && !figures.normal && !figures.warm_up && !setting.lacks_kernels &&
       tally.lost < span)
     figures.expected_gain = expected_gain_of(index, tally, *found.device, span);

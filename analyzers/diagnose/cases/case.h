@@ -24,6 +24,8 @@ struct Case {
 
   std::string called_operator;  // the outermost one around the culprit
   std::string annotation;       // the innermost
+  // The library frames in the stacks of the culprit and of the launching thread, each with its share of the time.
+  std::map<std::string, double> labels;
   const LoggedEvents::Series* logged = nullptr;
 
   // The smaller findings that strike together with this one, and the gain of all.

@@ -1,5 +1,6 @@
 #include "analyzers/diagnose/cases/companions.h"
 
+#include "analyzers/diagnose/cases/together.h"
 #include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
@@ -13,23 +14,9 @@ bool have_one_cadence(const Finding& a, const Finding& b) {
   return std::abs(period - b.cadence->period_ns.value_or(0)) * 50 < period;
 }
 
-// Its long gaps, with as long again on either side.
-std::vector<Interval> surroundings_of(const Tally& tally, const Finding& finding,
-                                      const std::vector<DeviceGaps>& devices) {
-  std::vector<Interval> around;
-  for (const Tally::Share& share : tally.shares) {
-    if (share.lost * 5 < finding.stalls.median_ns) continue;
-    const Gap& gap = devices[share.device].gaps[share.gap];
-    around.push_back({gap.start - gap.length(), gap.end + gap.length()});
-  }
-  return merged(std::move(around));
-}
-
-bool lies_in(const Tally& tally, const std::vector<Interval>& around, const std::vector<DeviceGaps>& devices) {
-  Ns inside = 0;
-  for (const Tally::Share& share : tally.shares)
-    inside += covered(around, devices[share.device].gaps[share.gap]) > 0 ? share.lost : 0;
-  return inside * 3 >= tally.lost * 2;
+std::vector<Interval> around_long_gaps(const Case& found, const Setting& setting) {
+  constexpr double kLongShare = 0.2;  // of its usual stall
+  return surroundings_of(*found.tally, static_cast<Ns>(kLongShare * found.figures.stalls.median_ns), setting.devices);
 }
 
 }  // namespace
@@ -43,14 +30,15 @@ void find_companions(std::vector<Case>& cases, const Setting& setting) {
     Case& leader = *faults.front();
     faults.erase(faults.begin());
     if (!leader.figures.cadence) continue;
-    auto around = surroundings_of(*leader.tally, leader.figures, setting.devices);
+    auto around = around_long_gaps(leader, setting);
     Ns lost = leader.tally->lost;
     std::erase_if(faults, [&](const Case* other) {
-      if (!have_one_cadence(leader.figures, other->figures) || !lies_in(*other->tally, around, setting.devices))
+      if (!have_one_cadence(leader.figures, other->figures) ||
+          share_within(*other->tally, around, setting.devices) < kStrikesWith)
         return false;
       leader.companions.push_back(other->tally);
       lost += other->tally->lost;
-      std::ranges::copy(surroundings_of(*other->tally, other->figures, setting.devices), std::back_inserter(around));
+      std::ranges::copy(around_long_gaps(*other, setting), std::back_inserter(around));
       around = merged(std::move(around));
       return true;
     });

@@ -1,8 +1,10 @@
 #include "analyzers/diagnose/cases/regroup.h"
 
 #include <tuple>
+#include <utility>
 
 #include "analyzers/diagnose/cases/actors.h"
+#include "analyzers/diagnose/cases/together.h"
 
 namespace gapscope {
 namespace {
@@ -17,20 +19,24 @@ Identity identity_of(const IndexedTrace& index, const Tally& tally) {
   if (tally.cause == Cause::kGpuContention) return {{tally.cause}, {}};
   if (tally.cause == Cause::kCpuThrottled && !hops.empty())
     return {{tally.cause, index.trace[hops.front().thread].pid}, {}};
-  // Threads of one name that do the same thing from the same place take turns at one job.
   const auto culprit = culprit_of(index, tally);
-  if (culprit && hops.size() > 1 && tally.cause == key.cause && tally.cause != Cause::kUnknown) {
+  const TallyKey anyone{.cause = tally.cause, .awaits_tool = key.awaits_tool, .task = key.task};
+  if (!culprit || tally.cause != key.cause || tally.cause == Cause::kUnknown)
+    return {{tally.cause, key.owner, key.lead, key.awaits_tool, key.task}, {}};
+  // Threads that stand in the same function of Python do one job, in whichever process.
+  if (const Frame* own = index.names.own_frame(lines_of(index, tally).main_stack()); own != nullptr && hops.size() > 1)
+    return {anyone, {0, index.trace[own->file], "", culprit->function}};
+  // So do those of one name that make the same call from the same place.
+  if (hops.size() > 1) {
     // A thread that was never named has the name of the one that made it.
     const Thread& launcher = index.trace[hops.front().thread];
     const std::string& name = culprit->thread.empty() ? index.trace[launcher.name] : culprit->thread;
-    return {{tally.cause, TallyKey::kNobody}, {culprit->pid, name, culprit->call, culprit->function}};
+    return {anyone, {culprit->pid, name, culprit->call, culprit->function}};
   }
-  return {{tally.cause, key.owner, key.lead, key.awaits_tool}, {}};
+  return {{tally.cause, key.owner, key.lead, key.awaits_tool, key.task}, {}};
 }
 
-}  // namespace
-
-std::vector<Tally> regroup(const IndexedTrace& index, std::vector<Tally> tallies) {
+std::vector<Tally> join_pools(const IndexedTrace& index, std::vector<Tally> tallies) {
   std::vector<Tally> groups;
   std::map<std::pair<Identity, bool>, size_t> group_of;
   for (Tally& tally : tallies) {
@@ -41,8 +47,47 @@ std::vector<Tally> regroup(const IndexedTrace& index, std::vector<Tally> tallies
       groups[group->second].absorb(std::move(tally));
     }
   }
-  std::stable_sort(groups.begin(), groups.end(), [](const Tally& a, const Tally& b) { return a.lost > b.lost; });
   return groups;
+}
+
+// In a framework's loop everything has one line, so the two must also strike together, each with the other.
+bool are_one_event(const Tally& leader, const Tally& other, const std::vector<DeviceGaps>& devices) {
+  constexpr double kLeadsOften = 1.0 / 3;  // a small part need not show in every stall
+  return leader.in_warm_up() == other.in_warm_up() && may_rename(Renamer::kTask, other.cause) &&
+         share_within(other, surroundings_of(leader, 0, devices), devices) >= kStrikesWith &&
+         share_within(leader, surroundings_of(other, 0, devices), devices) >= kLeadsOften;
+}
+
+// One line of Python may copy, allocate, load and compute. All of that goes with one fix.
+void join_events(const IndexedTrace& index, const std::vector<DeviceGaps>& devices, std::vector<Tally>& ranked) {
+  std::map<FrameId, std::vector<Tally*>> leaders;
+  for (Tally& tally : ranked) {
+    const FrameId line = lines_of(index, tally).dominant_line();
+    if (line == FrameId::kNone || definition_of(tally.cause).origin == Origin::kDevice ||
+        tally.cause == Cause::kProfilerOverhead)
+      continue;
+    auto& on_line = leaders[line];
+    const auto leader =
+        std::ranges::find_if(on_line, [&](const Tally* one) { return are_one_event(*one, tally, devices); });
+    if (leader != on_line.end()) {
+      (*leader)->absorb(std::exchange(tally, {}));
+    } else if (tally.cause != Cause::kUnknown) {
+      on_line.push_back(&tally);
+    }
+  }
+  std::erase_if(ranked, [](const Tally& tally) { return tally.keys.empty(); });
+}
+
+}  // namespace
+
+std::vector<Tally> regroup(const IndexedTrace& index, const std::vector<DeviceGaps>& devices,
+                           std::vector<Tally> tallies) {
+  tallies = join_pools(index, std::move(tallies));
+  std::ranges::stable_sort(tallies, std::greater(), &Tally::lost);
+  join_events(index, devices, tallies);
+  std::ranges::stable_sort(tallies, std::greater(), &Tally::lost);
+  for (Tally& tally : tallies) tally.on_main_line = thread_on_main_line(index, tally);
+  return tallies;
 }
 
 }  // namespace gapscope

@@ -150,6 +150,23 @@ std::optional<Cadence> cadence_of(const std::vector<Burst>& stalls, Ns step_ns) 
   return cadence;
 }
 
+// The median stall of each quarter of the run must be longer than that of the one before.
+std::optional<double> growth_of(const std::vector<Ns>& losses) {
+  constexpr size_t kQuarters = 4;
+  constexpr size_t kFewestInQuarter = 2;
+  constexpr double kLeastStep = 1.1;
+  constexpr double kLeastGrowth = 1.75;
+  if (losses.size() < kQuarters * kFewestInQuarter) return std::nullopt;
+  std::vector<double> medians;
+  for (size_t i = 0; i < kQuarters; ++i) {
+    medians.push_back(median<double>(
+        {losses.begin() + i * losses.size() / kQuarters, losses.begin() + (i + 1) * losses.size() / kQuarters}));
+    if (i > 0 && medians[i] < kLeastStep * medians[i - 1]) return std::nullopt;
+  }
+  const double growth = medians.back() / medians.front();
+  return growth >= kLeastGrowth ? std::optional(growth) : std::nullopt;
+}
+
 }  // namespace
 
 // Half of the lost time lies in gaps of at least the reference size; a fifth of that still counts as long.
@@ -182,7 +199,8 @@ Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns, bool 
   std::vector<Ns> losses;
   losses.reserve(stalls.size());
   for (const Burst& stall : stalls) losses.push_back(stall.lost);
-  Rhythm rhythm{sizes_of(losses), cadence};
+  const auto growth = growth_of(losses);
+  Rhythm rhythm{sizes_of(losses), cadence, growth};
   rhythm.sizes.gap_count = std::ssize(occurrences);
   return rhythm;
 }

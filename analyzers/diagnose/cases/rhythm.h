@@ -16,6 +16,7 @@ struct Occurrence : Interval {
 struct Rhythm {
   StallSizes sizes;
   std::optional<Cadence> cadence;
+  std::optional<double> growth;
 };
 
 // The least that counts as one of a finding's long gaps. Reorders `losses`.

@@ -118,6 +118,43 @@ std::string range_sentence(const Trace& trace, const Tally& tally) {
   return "Most of this time is " + inside_range_text(trace[name]);
 }
 
+const char* words_for(Task task) {
+  switch (task) {
+    case Task::kUntold:
+    case Task::kBackward: break;
+    case Task::kThreadWait: return "waiting for another thread";
+    case Task::kSleep: return "sleeping";
+    case Task::kFile: return "working on a file";
+    case Task::kReceive: return "receiving";
+    case Task::kQueueWait: return "waiting on a queue";
+    case Task::kPeerWait: return "waiting for other ranks";
+    case Task::kEmptyCache: return "emptying the allocator's cache";
+    case Task::kImport: return "importing a module";
+    case Task::kCheckpoint: return "saving or loading a checkpoint";
+    case Task::kLoader: return "loading data";
+    case Task::kCapture: return "capturing a graph";
+    case Task::kCompile: return "compiling";
+    case Task::kProfiler: return "in the profiler";
+    case Task::kCollection: return "collecting garbage";
+  }
+  return "at work";
+}
+
+// For an event of several parts.
+std::string parts_sentence(const Tally& tally) {
+  constexpr double kLeastPart = 0.05;
+  constexpr size_t kMostParts = 4;
+  auto times = tally.time_by(&Manner::doing);
+  times.erase(Cause::kUnknown);
+  std::vector<std::string> parts;
+  while (parts.size() < kMostParts && heaviest(times).second >= kLeastPart * tally.lost) {
+    const auto [cause, time] = heaviest(times);
+    parts.push_back(fmt::format("{} ({})", id_of(cause), percent_text(share_of(time, tally.lost))));
+    times.erase(cause);
+  }
+  return parts.size() > 1 ? "The time goes to " + list_text(parts) + "." : "";
+}
+
 // For a finding that rests on operators and Python calls alone.
 std::string ranges_sentence(const Trace& trace, const Case& found) {
   const Actor& culprit = found.culprit();
@@ -138,6 +175,8 @@ std::string crossing_sentence(const Trace& trace, const Case& found) {
   const auto other = std::ranges::find_if(chain, [&](const Actor& hop) { return hop.pid != chain.front().pid; });
   const Crossing::Kind crossing = found.tally->main(&Manner::crossing);
   if (other == chain.end() || crossing == Crossing::Kind::kNone) return "";
+  if (crossing == Crossing::Kind::kReader)
+    return "The write blocks until another process reads, and that one is behind.";
   if (crossing == Crossing::Kind::kWorker)
     return "The data comes from another process, which had not delivered it yet.";
   return fmt::format("The process {} begins after the last launch, and ends before {} goes on.", thread_text(*other),
@@ -174,20 +213,24 @@ std::string basis_sentence(const IndexedTrace& index, const Case& found) {
   switch (tally.main_basis()) {
     case Basis::kInCall: return calls_sentence(trace, tally);
     case Basis::kRange: return ranges_sentence(trace, found);
+    case Basis::kTask:
+      return fmt::format("During the gaps the stack of {} shows that it is {}.", thread, words_for(found.task));
+    case Basis::kPoolTrim:
+      return fmt::format(
+          "{} returns long after the GPU has finished, each time after memory was freed to a stream-ordered pool. The "
+          "pool gives that memory back to the system meanwhile.",
+          call);
     case Basis::kLogged:
     case Basis::kCorrelated: return event_sentence(trace, found);
     case Basis::kStated:
     case Basis::kShortSteps:
-      return fmt::format(
-          fmt::runtime(
-              definition_of(found.doing == tally.cause || found.tally->main(&Manner::crossing) == Crossing::Kind::kNone
-                                ? tally.cause
-                                : found.doing)
-                  .seen),
-          fmt::arg("launcher", first), fmt::arg("culprit", thread), fmt::arg("call", call));
+      return fmt::format(fmt::runtime(definition_of(found.task == Task::kCapture ? found.cause : found.doing).seen),
+                         fmt::arg("launcher", first), fmt::arg("culprit", thread), fmt::arg("call", call));
     case Basis::kSamples:
     case Basis::kFewSamples: return samples_sentence(index, tally, thread);
-    case Basis::kOnCpu: return thread + " is on the CPU during the gaps, in no traced call; no samples show where.";
+    case Basis::kOnCpu:
+      return thread + " is on the CPU during the gaps, in no traced call" +
+             (found.figures.lines.empty() ? "; no samples show where." : ".");
     case Basis::kOutsideCalls: return thread + " is in no traced call during the gaps: computing, or kept off the CPU.";
     case Basis::kParked:
       return "The stack of the wait shows the language runtime holding " + first + " for its collector.";
@@ -267,7 +310,9 @@ std::vector<std::string> evidence_for(const IndexedTrace& index, const Case& fou
   if (found.basis == Basis::kStoppedTogether && found.cause == Cause::kGcPause) {
     sentences.push_back(samples_sentence(index, tally, name_of_thread(index.trace, tally.main_thread())));
   }
-  if (!is_routine(found.cause) && found.basis != Basis::kRange) sentences.push_back(range_sentence(index.trace, tally));
+  sentences.insert(sentences.begin() + 2, parts_sentence(tally));
+  if (!is_routine(found.cause) && found.basis != Basis::kRange && found.figures.lines.empty())
+    sentences.push_back(range_sentence(index.trace, tally));
   std::erase(sentences, "");
   if (sentences.empty()) sentences.emplace_back(topic_of(found.cause).recognised);
   sentences.front() += remarks_on_place(found, sentences);

@@ -18,7 +18,7 @@ struct IndexedTrace {
         ranges(trace),
         waits(trace, names, pauses, active, ranges),
         launches(trace, names),
-        whereabouts(trace, ranges),
+        whereabouts(trace, names, ranges),
         tasks(trace, names),
         events(trace) {}
 

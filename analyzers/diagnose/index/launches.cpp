@@ -14,7 +14,11 @@ constexpr size_t kWorkLookedBack = 16;
 }  // namespace
 
 Launches::Launches(const Trace& trace, const Names& names)
-    : trace_(trace), names_(names), orphans_(trace.threads.size()), first_start_(trace.strings.size(), kForever) {
+    : trace_(trace),
+      names_(names),
+      orphans_(trace.threads.size()),
+      waits_(trace.threads.size()),
+      first_start_(trace.strings.size(), kForever) {
   for (const Thread& thread : trace.threads) has_work_.emplace_back(thread.cuda_calls.size());
   for (const Device& device : trace.devices) {
     for (const GpuWork& work : device.work) {
@@ -30,6 +34,8 @@ Launches::Launches(const Trace& trace, const Names& names)
     for (uint32_t i = 0; i < calls.size(); ++i) {
       const Api api = names[calls[i]];
       if (api == Api::kLaunch && !has_work_[static_cast<size_t>(id)][i]) orphans_[static_cast<size_t>(id)].push_back(i);
+      if (api == Api::kSync && calls[i].length() >= kNegligible)
+        waits_[static_cast<size_t>(id)].push_back({calls[i], id, i});
       if (api == Api::kBeginCapture) captures.push_back({calls[i].start, calls.back().end});
       if (api == Api::kEndCapture && !captures.empty()) captures.back().end = calls[i].end;
     }
@@ -64,6 +70,13 @@ const CudaCall* Launches::last_call(ThreadId thread, Api api, const Interval& wi
   const auto found =
       std::find_if(recent.rbegin(), recent.rend(), [&](const CudaCall& call) { return names_[call] == api; });
   return found == recent.rend() ? nullptr : &*found;
+}
+
+const Launches::WaitForGpu* Launches::last_wait(ThreadId thread, Ns time) const {
+  const auto& waits = waits_[static_cast<size_t>(
+      names_.runs_backward(thread) ? names_.process(trace_[thread].pid).main_thread : thread)];
+  const auto after = std::ranges::upper_bound(waits, time, {}, &WaitForGpu::end);
+  return after != waits.begin() ? &after[-1] : nullptr;
 }
 
 bool Launches::other_gpu_finished(const Device& device, Ns time) const {

@@ -22,6 +22,14 @@ class Launches {
   // The thread's last call of this kind within `window`.
   const CudaCall* last_call(ThreadId thread, Api api, const Interval& window) const;
 
+  // A sync that blocked for a while.
+  struct WaitForGpu : Interval {
+    ThreadId thread = ThreadId::kNone;
+    uint32_t call = 0;
+  };
+  // The last that ended by `time` on this thread or, since they take turns, on one that calls its backward passes.
+  const WaitForGpu* last_wait(ThreadId thread, Ns time) const;
+
   // Whether work on a GPU other than `device` ended just before `time`.
   bool other_gpu_finished(const Device& device, Ns time) const;
 
@@ -30,6 +38,7 @@ class Launches {
   const Names& names_;
   std::vector<std::vector<bool>> has_work_;     // by thread and call
   std::vector<std::vector<uint32_t>> orphans_;  // by thread: launches with no work
+  std::vector<std::vector<WaitForGpu>> waits_;  // by thread
   std::vector<Ns> first_start_;                 // by kernel name
 };
 

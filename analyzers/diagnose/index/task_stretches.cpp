@@ -23,7 +23,7 @@ void add_sightings(const Trace& trace, const Names& names, ThreadId id, std::vec
   for (const Sighting& sighting : trace[id].sightings) {
     const Task task = names[sighting.stack].task;
     const bool goes_on = std::exchange(last, task) == task;
-    if (!has_many_parts(task)) continue;
+    if (!cause_of_task(task)) continue;
     const Interval reach = reach_of(trace[id], sighting);
     if (!goes_on) stretches.push_back({reach, task, {id}});
     stretches.back().end = reach.end;

@@ -27,6 +27,7 @@ struct Wake {
   Ns release = 0;  // when its activity ended
   Link link;
   Confidence confidence = Confidence::kHigh;
+  bool holds_lock = false;  // as opposed to making what the waiter needs
 };
 
 }  // namespace gapscope

@@ -13,7 +13,8 @@ const WaitEdge* WaitTable::edge_of(const Wait& wait) const {
   const WaitEdge* const last = first + std::min(kMostRetries, &edges.back() - first);
   const WaitEdge* edge = first;
   const auto is_retried = [&] {
-    return edge->object != 0 && edge[1].object == edge->object && edge[1].start - edge->end < kWakeLatency;
+    return edge->object != 0 && edge[1].object == edge->object && edge[1].start - edge->end < kWakeLatency &&
+           overlapping(trace_[wait.thread].cuda_calls, {edge->end, edge[1].start}).empty();
   };
   while (edge->by == ThreadId::kNone && edge != last && is_retried()) ++edge;
   return edge;
@@ -23,15 +24,20 @@ std::optional<Wake> WaitTable::waker_of(const Wait& wait, const Chain& waiting) 
   const WaitEdge* edge = edge_of(wait);
   if (edge == nullptr) return lined_up_.waker_of(wait, waiting);
   if (edge->by == ThreadId::kNone || edge->by == wait.thread || waiting.contains(edge->by)) return std::nullopt;
-  const bool goes_on = edge->start >= wait.end || trace_.is_unended(wait);
+  const bool polls = wait.call != nullptr && names_[*wait.call] == Syscall::kSleep;
+  const bool goes_on = polls || edge->start >= wait.end || trace_.is_unended(wait);
   const Ns release = goes_on ? wait.end : lined_up_.release_by(edge->by, wait);
-  return Wake{edge->by, release, {Link::Kind::kStated, wait.end - release}};
+  return Wake{edge->by,
+              release,
+              {Link::Kind::kStated, wait.end - release},
+              Confidence::kHigh,
+              edge->kind == WaitEdge::Kind::kUnlocked};
 }
 
 std::optional<Wake> WaitTable::waker_or_child(const Wait& wait, const Chain& waiting) const {
   const Syscall kind = wait.call != nullptr ? names_[*wait.call] : Syscall::kOther;
   const bool sleeps = kind == Syscall::kSleep;
-  const auto waker = sleeps && edge_of(wait) == nullptr ? std::nullopt : waker_of(wait, waiting);
+  const auto waker = sleeps ? recorded(wait, waiting) : waker_of(wait, waiting);
   auto child = children_.filling(wait, waiting);
   if (!child) return waker;
   if (waker) {

@@ -22,6 +22,15 @@ class WaitTable {
   // Threads in `waiting` are not considered, since they are waiting for this one.
   std::optional<Wake> find(const Wait& wait, const Chain& waiting = {}) const;
 
+  // The same, from the trace's own edges alone.
+  std::optional<Wake> recorded(const Wait& wait, const Chain& waiting) const {
+    return edge_of(wait) != nullptr ? waker_of(wait, waiting) : std::nullopt;
+  }
+  bool timed_out(const Wait& wait) const {
+    const WaitEdge* edge = edge_of(wait);
+    return edge != nullptr && edge->by == ThreadId::kNone;
+  }
+
   // ThreadId::kNone if nobody is found.
   ThreadId thread_behind(const Wait& wait) const { return find(wait).value_or(Wake{}).thread; }
 

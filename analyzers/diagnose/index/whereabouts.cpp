@@ -5,12 +5,6 @@
 
 namespace gapscope {
 
-Interval reach_of(const Thread& thread, const Sighting& sighting) {
-  const Sighting* const at = &sighting;
-  return {at == &thread.sightings.front() ? at->start : middle_of({at[-1].end, at->start}),
-          at == &thread.sightings.back() ? at->end : middle_of({at->end, at[1].start})};
-}
-
 Interval Whereabouts::time_of(const Hop& hop, const Interval& when) const {
   const Thread& thread = trace_[hop.thread];
   if (hop.cuda_call != Hop::kNoCall) return thread.cuda_calls[hop.cuda_call];
@@ -19,11 +13,37 @@ Interval Whereabouts::time_of(const Hop& hop, const Interval& when) const {
   return call != nullptr && call->name == hop.call ? *call : when;
 }
 
+Whereabouts::Whereabouts(const Trace& trace, const Names& names, const RangeIndex& ranges)
+    : trace_(trace), names_(names), ranges_(ranges) {
+  const auto has_stacks = [&](ThreadId id) {
+    return !trace[id].sightings.empty() || ranges.has(id, RangeKind::kPythonCall);
+  };
+  for (const ThreadId id : thread_ids(trace))
+    known_.push_back(has_stacks(id) ||
+                     (names.runs_backward(id) && has_stacks(names.process(trace[id].pid).main_thread)));
+}
+
 void Whereabouts::visit(const Hop& hop, const Interval& when, const Visit& visit) const {
   if (!knows(hop.thread)) return;
-  const Thread& thread = trace_[hop.thread];
   const Interval time = time_of(hop, when);
-  if (thread.sightings.empty()) return visit(ranges_.python_stack_at(hop.thread, middle_of(time)), when.length());
+  bool in_python = !names_.runs_backward(hop.thread);
+  visit_own(hop.thread, time, when.length(), [&](StackId stack, Ns weight) {
+    if (names_[stack].own == StackId::kNone && names_.runs_backward(hop.thread)) return;
+    in_python = true;
+    visit(stack, weight);
+  });
+  if (in_python) return;
+  for (const ThreadId caller : names_.process(trace_[hop.thread].pid).threads) {
+    if (caller == hop.thread || !knows(caller)) continue;
+    visit_own(caller, time, when.length(), [&](StackId stack, Ns weight) {
+      if (names_[stack].task == Task::kBackward) visit(stack, weight);
+    });
+  }
+}
+
+void Whereabouts::visit_own(ThreadId id, const Interval& time, Ns weight, const Visit& visit) const {
+  const Thread& thread = trace_[id];
+  if (thread.sightings.empty()) return visit(ranges_.python_stack_at(id, middle_of(time)), weight);
 
   // One that reaches beyond the time may have seen what came before or after.
   const auto tells = [&](const Sighting& one) { return one.start >= time.start && one.end <= time.end; };
@@ -35,7 +55,7 @@ void Whereabouts::visit(const Hop& hop, const Interval& when, const Visit& visit
     if (!tells(one) || total == 0) continue;
     const Interval reach = reach_of(thread, one);
     const double unseen_alike = count == 1 ? std::max(1.0, static_cast<double>(reach.length()) / time.length()) : 1;
-    visit(one.stack, std::llround(overlap(reach, time) / total * when.length() * unseen_alike));
+    visit(one.stack, std::llround(overlap(reach, time) / total * weight * unseen_alike));
   }
 }
 

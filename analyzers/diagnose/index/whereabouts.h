@@ -4,26 +4,22 @@
 
 #include "analyzers/diagnose/index/chain.h"
 #include "analyzers/diagnose/index/range_index.h"
+#include "analyzers/diagnose/names/names.h"
 
 namespace gapscope {
-
-// The time that a sighting stands for: it reaches halfway to its neighbours.
-Interval reach_of(const Thread& thread, const Sighting& sighting);
 
 // Where a thread stood, whether the trace has each of its Python calls or looks at it now and then.
 class Whereabouts {
  public:
   using Visit = std::function<void(StackId stack, Ns weight)>;
 
-  Whereabouts(const Trace& trace, const RangeIndex& ranges) : trace_(trace), ranges_(ranges) {}
+  Whereabouts(const Trace& trace, const Names& names, const RangeIndex& ranges);
 
-  bool knows(ThreadId thread) const {
-    return thread != ThreadId::kNone &&
-           (!trace_[thread].sightings.empty() || ranges_.has(thread, RangeKind::kPythonCall));
-  }
+  bool knows(ThreadId thread) const { return thread != ThreadId::kNone && known_[static_cast<size_t>(thread)]; }
 
   // The stacks of the hop's thread in its call or, if it is in none, within `when`. Most short stretches hold no
-  // sighting, so one that does weighs for those too: over many, the weights add up to the time.
+  // sighting, so one that does weighs for those too: over many, the weights add up to the time. A
+  // backward pass stands where the thread that called for it does.
   void visit(const Hop& hop, const Interval& when, const Visit& visit) const;
 
   // The heaviest of them.
@@ -32,8 +28,12 @@ class Whereabouts {
  private:
   Interval time_of(const Hop& hop, const Interval& when) const;
 
+  void visit_own(ThreadId thread, const Interval& time, Ns weight, const Visit& visit) const;
+
   const Trace& trace_;
+  const Names& names_;
   const RangeIndex& ranges_;
+  std::vector<bool> known_;
 };
 
 }  // namespace gapscope

@@ -61,8 +61,9 @@ constexpr std::pair<Syscall, const char*> kSyscalls[] = {
      "pread pwrite preadv pwritev preadv2 pwritev2 lseek fseek fseeko ftell ftello rewind stat fstat lstat fstatat "
      "statx xstat fxstat lxstat statfs fstatfs statvfs access rename renameat renameat2 unlink unlinkat remove link "
      "symlink "
-     "readlink mkdir rmdir opendir readdir closedir truncate ftruncate fallocate posix_fallocate posix_fadvise flock "
-     "lockf fcntl chmod fchmod mkstemp tmpfile sendfile copy_file_range aio_suspend io_getevents"},
+     "readlink mkdir rmdir opendir readdir closedir truncate ftruncate fallocate posix_fallocate posix_fadvise "
+     "readahead splice "
+     "io_submit io_uring_enter fcntl chmod fchmod mkstemp tmpfile sendfile copy_file_range aio_suspend io_getevents"},
     {Syscall::kRead, "read readv fread fgets fgetc getc getchar getline getdelim fscanf"},
     {Syscall::kWrite, "write writev fwrite fputs fputc putc puts putchar fprintf vfprintf printf vprintf"},
     {Syscall::kReceive, "recv recvfrom recvmsg recvmmsg accept accept4 connect msgrcv mq_receive mq_timedreceive"},
@@ -74,6 +75,7 @@ constexpr std::pair<Syscall, const char*> kSyscalls[] = {
      "pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock pthread_rwlock_rdlock pthread_rwlock_wrlock "
      "pthread_rwlock_timedrdlock pthread_rwlock_timedwrlock pthread_rwlock_clockrdlock pthread_rwlock_clockwrlock "
      "pthread_spin_lock flockfile"},
+    {Syscall::kFileLock, "flock lockf"},
     {Syscall::kCondition, "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait"},
     {Syscall::kSemaphore,
      "sem_wait sem_timedwait sem_clockwait semop semtimedop futex pthread_barrier_wait pthread_join "
@@ -113,6 +115,8 @@ Syscall classify_syscall(std::string_view name) {
       std::istringstream words(names);
       for (std::string word; words >> word;) table[word] = kind;
     }
+    table["poll to write"] = Syscall::kSend;
+    table["page fault"] = Syscall::kMemory;
     return table;
   }();
   drop_prefix(name, "__");

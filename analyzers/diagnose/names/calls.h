@@ -35,6 +35,7 @@ enum class Syscall : uint8_t {
   kSleep,
   kYield,
   kLock,
+  kFileLock,
   kCondition,
   kSemaphore,  // and futexes, barriers and joins: whoever ends these may leave no call in the trace
   kChildWait,
@@ -52,10 +53,12 @@ Api classify_api(std::string_view name);
 Syscall classify_syscall(std::string_view name);
 
 constexpr bool is_graph_launch(std::string_view name) { return name.ends_with("GraphLaunch"); }
+constexpr bool is_pool_free(std::string_view name) { return name.ends_with("FreeAsync"); }
 constexpr bool is_copy(Api api) { return api == Api::kBlockingCopy || api == Api::kAsyncCopy; }
 constexpr bool wakes_thread(Syscall call) { return call == Syscall::kWake || call == Syscall::kPost; }
 constexpr bool waits_for_thread(Syscall call) {
-  return call == Syscall::kLock || call == Syscall::kCondition || call == Syscall::kSemaphore;
+  return call == Syscall::kLock || call == Syscall::kFileLock || call == Syscall::kCondition ||
+         call == Syscall::kSemaphore;
 }
 constexpr bool waits_for_data(Syscall kind) {
   return kind == Syscall::kRead || kind == Syscall::kReceive || kind == Syscall::kPoll;

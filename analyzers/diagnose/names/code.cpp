@@ -4,6 +4,8 @@
 #include <initializer_list>
 #include <utility>
 
+#include "collectors/support/text.h"
+
 namespace gapscope {
 namespace {
 
@@ -142,7 +144,5 @@ std::string function_name(std::string_view symbol) {
   name.erase(std::min(name.size(), name.find("::{lambda")));
   return name.empty() ? std::string(symbol) : name;
 }
-
-std::string_view base_name(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
 
 }  // namespace gapscope

@@ -49,11 +49,9 @@ FileKind classify_path(std::string_view path);
 enum class Role : uint8_t { kProgram, kDriver, kProfiler };
 
 Role classify_thread(std::string_view name);
+constexpr bool is_backward_thread(std::string_view name) { return name.starts_with("pt_autograd_"); }
 
 // "Writer::close" for "void Writer::close<int>(int, bool) const".
 std::string function_name(std::string_view symbol);
-
-// "libc.so.6" for "/usr/lib/libc.so.6".
-std::string_view base_name(std::string_view path);
 
 }  // namespace gapscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "analyzers/diagnose/names/calls.h"
@@ -16,6 +17,8 @@ struct FrameTraits {
   Language language = Language::kNative;  // of the program that has such a frame
   bool is_own = false;                    // named, and neither the system's nor a library's
   bool is_profiler = false;
+  bool passes_on = false;  // it only calls another function
+  int package = 0;         // a number for the installed package that it belongs to, if any
 };
 
 struct StackTraits {
@@ -24,12 +27,17 @@ struct StackTraits {
   Task task = Task::kUntold;     // the one that outranks the others
   Language language = Language::kNative;
   bool in_team = false;
-  FrameId own_frame{};  // the innermost
+  // The stack from its innermost frame of the program's own on. If it has none, that of the package that was entered
+  // first, which is then the program.
+  StackId own{};
+  StackId own_for_callees{};  // the same, but passing over a frame that only calls another function
+  int program_package = 0;
 };
 
 struct ProcessTraits {
   Language language = Language::kNative;
   bool has_team = false;
+  ThreadId main_thread = ThreadId::kNone;  // or the first that the trace has
   std::vector<ThreadId> threads;
 };
 
@@ -61,6 +69,18 @@ class Names {
   // Whether any of its samples lies in an OpenMP or TBB runtime.
   bool is_in_team(ThreadId thread) const { return in_team_[static_cast<size_t>(thread)]; }
 
+  // One on which PyTorch runs backward passes, while the thread that asked for them waits.
+  bool runs_backward(ThreadId thread) const { return backward_[static_cast<size_t>(thread)]; }
+
+  // Whether the program runs code of this Python package, other than to import it.
+  bool uses(std::string_view package) const { return used_packages_.contains(package); }
+
+  // Null if the stack has none.
+  const Frame* own_frame(StackId stack) const {
+    const StackId own = (*this)[stack].own;
+    return own != StackId::kNone ? &trace_[own].front() : nullptr;
+  }
+
  private:
   struct Meanings {
     Api api;
@@ -71,6 +91,8 @@ class Names {
   };
 
   const Meanings& of(StringId text) const { return strings_[static_cast<size_t>(text)]; }
+  FrameTraits classify(const Frame& frame);
+  StackTraits classify(StackId stack) const;
   void classify_stacks();
   Language language_of(const Thread& thread) const;
 
@@ -80,6 +102,9 @@ class Names {
   std::vector<StackTraits> stacks_;
   std::vector<Role> roles_;
   std::vector<bool> in_team_;
+  std::vector<bool> backward_;
+  std::vector<std::string_view> packages_{""};
+  std::set<std::string_view> used_packages_;
   std::map<int64_t, ProcessTraits> processes_;
 };
 

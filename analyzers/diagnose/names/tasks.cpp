@@ -43,22 +43,38 @@ constexpr std::pair<const char*, Task> kFrameRules[] = {
     {"numba/*:compile*", Task::kCompile},
     {"cupy/cuda/compiler.py:*", Task::kCompile},
 
+    {"jax/_src/compiler.py:*", Task::kCompile},
+    {"jax/_src/interpreters/pxla.py:*compile*", Task::kCompile},
+    {"jax/_src/interpreters/pxla.py:lower_*", Task::kCompile},
+    {"jax/_src/interpreters/partial_eval.py:trace_to_jaxpr*", Task::kCompile},
+    {"triton/runtime/jit.py:_do_compile", Task::kCompile},
+
     {"torch/utils/data/dataloader.py:*", Task::kLoader},
+    {"torchdata/*:__next__", Task::kLoader},
     {"nvidia/dali/plugin/*:__next__", Task::kLoader},
 
     // Not torch/utils/checkpoint.py, which recomputes activations.
     {"torch/serialization.py:*", Task::kCheckpoint},
     {"torch/distributed/checkpoint/*", Task::kCheckpoint},
-    {"safetensors/*:save_file", Task::kCheckpoint},
+    {"safetensors/*:save_*", Task::kCheckpoint},
+    {"*lightning*/*:*save_checkpoint", Task::kCheckpoint},
+    {"*lightning*/*:_remove_checkpoint", Task::kCheckpoint},
+    {"transformers/trainer.py:_save_checkpoint", Task::kCheckpoint},
+    {"*:save_pretrained", Task::kCheckpoint},
+    {"accelerate/*:save_state", Task::kCheckpoint},
+    {"deepspeed/*:save_checkpoint", Task::kCheckpoint},
+    {"orbax/checkpoint/*:save", Task::kCheckpoint},
     {"<built-in method write_record*", Task::kCheckpoint},
 
     {"<frozen importlib._bootstrap>:_find_and_load*", Task::kImport},
     {"<built-in function _cuda_emptyCache>", Task::kEmptyCache},
+    {"torch/cuda/memory.py:empty_cache", Task::kEmptyCache},
 
     {"torch/distributed/distributed_c10d.py:*barrier*", Task::kPeerWait},
     {"torch/distributed/distributed_c10d.py:*_object*", Task::kPeerWait},
     {"queue.py:get*", Task::kQueueWait},
     {"*/queues.py:get*", Task::kQueueWait},
+    {"<built-in method get of _queue.SimpleQueue*", Task::kQueueWait},
 
     {"<built-in method recv*", Task::kReceive},
     {"<built-in method read of _ssl.*", Task::kReceive},
@@ -81,8 +97,17 @@ constexpr std::pair<const char*, Task> kFrameRules[] = {
     {"numpy/lib/*:load*", Task::kFile},
 
     {"<built-in function sleep>", Task::kSleep},
+    {"asyncio/tasks.py:sleep", Task::kSleep},
     {"<built-in method acquire of _*", Task::kThreadWait},
+    {"<built-in method __enter__ of _thread.*", Task::kThreadWait},
+    {"<built-in method __enter__ of _multiprocessing.*", Task::kThreadWait},
+    {"threading.py:wait", Task::kThreadWait},
+    {"threading.py:join", Task::kThreadWait},
     {"<built-in method join of _thread.*", Task::kThreadWait},
+
+    {"torch/autograd/graph.py:_engine_run_backward", Task::kBackward},
+    {"torch/autograd/__init__.py:backward", Task::kBackward},
+    {"torch/autograd/__init__.py:grad", Task::kBackward},
 };
 
 constexpr std::string_view kFileFunctions =
@@ -115,7 +140,8 @@ std::vector<std::string> words_in(std::string_view name) {
 
 std::optional<Cause> cause_of_task(Task task) {
   switch (task) {
-    case Task::kUntold: break;
+    case Task::kUntold:
+    case Task::kBackward: break;
     case Task::kThreadWait: return Cause::kLockWait;
     case Task::kSleep: return Cause::kSleep;
     case Task::kFile:

@@ -16,6 +16,7 @@ constexpr std::string_view kMarkerPrefix = "gapscope:";
 // Where they nest, the later of these wins: a file that a data loader reads is input, and so on.
 enum class Task : uint8_t {
   kUntold,
+  kBackward,  // the thread waits while another runs the backward pass
   kThreadWait,
   kSleep,
   kFile,

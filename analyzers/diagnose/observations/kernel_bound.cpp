@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "analyzers/diagnose/names/kernels.h"
 #include "analyzers/diagnose/observations/kernel_times.h"
 #include "analyzers/diagnose/observations/profiled_kernels.h"
 #include "analyzers/diagnose/observations/rules.h"
 #include "analyzers/report/words/quantities.h"
 #include "analyzers/report/words/terminal.h"
+#include "collectors/model/collectives.h"
 #include "collectors/support/subprocess.h"
 
 namespace gapscope {

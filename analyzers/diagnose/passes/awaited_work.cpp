@@ -1,5 +1,6 @@
 // The walk goes on in other processes. A worker that merely computes or reads what is awaited, and a tool that is run
-// and awaited, are input to the program. A collection there, a taken CPU or a sleep keeps its name.
+// and awaited, are input to the program. A collection there, a taken CPU or a sleep keeps its name. Whatever a
+// reader does, the program waits to write.
 
 #include <utility>
 
@@ -14,20 +15,24 @@ bool runs_compiler(const IndexedTrace& index, const Slice& slice) {
   });
 }
 
+Cause cause_of_crossing(const IndexedTrace& index, const Slice& slice) {
+  if (slice.crossing.kind == Crossing::Kind::kReader) return Cause::kOutputWait;
+  return slice.crossing.kind == Crossing::Kind::kTool && runs_compiler(index, slice) ? Cause::kJitCompile
+                                                                                     : Cause::kInputWait;
+}
+
 }  // namespace
 
 void awaited_work(const IndexedTrace& index, const GapSite& site, std::vector<Slice>& slices) {
   if (site.late.empty()) return;
   for (Slice& slice : slices) {
     if (slice.crossing.kind == Crossing::Kind::kNone) continue;
-    const bool tool = slice.crossing.kind == Crossing::Kind::kTool;
     // That the program waits for input is surer than any guess at what befalls the worker.
     const bool has_own_trouble =
         !may_rename(Renamer::kAwaitedWork, slice.cause) && slice.confidence == Confidence::kHigh;
-    if (has_own_trouble && !tool) continue;
+    if (has_own_trouble && slice.crossing.kind == Crossing::Kind::kWorker) continue;
     if (slice.confidence == Confidence::kLow) slice.basis = Basis::kAwaited;
-    slice.doing =
-        std::exchange(slice.cause, tool && runs_compiler(index, slice) ? Cause::kJitCompile : Cause::kInputWait);
+    slice.doing = std::exchange(slice.cause, cause_of_crossing(index, slice));
     slice.confidence = slice.crossing.confidence;
     slice.unwoken = {};
   }

@@ -16,6 +16,19 @@ Slice as_part_of(const Stretch& stretch, Slice slice, size_t depth) {
   // Where ranges are all that the trace has, the walk has named the task already.
   if (slice.basis == Basis::kRange && slice.task >= stretch.task) return slice;
   const Cause cause = *cause_of_task(stretch.task);
+  if (!has_many_parts(stretch.task)) {
+    // The call that libc shows says more, unless it is only how an event loop sleeps.
+    const bool event_loop_sleeps =
+        stretch.task == Task::kSleep && slice.cause == Cause::kInputWait && !slice.unwoken.empty();
+    if ((slice.cause == Cause::kUnknown && depth + 1 == slice.chain.hops().size() &&
+         slice.basis == Basis::kNoHostData) ||
+        event_loop_sleeps) {
+      slice = {slice,       cause,     Basis::kTask, event_loop_sleeps ? slice.confidence : Confidence::kMedium,
+               slice.chain, slice.link};
+    }
+    slice.task = stretch.task;
+    return slice;
+  }
   // Loading data is worth looking into, so the chain goes on to whoever does it, and how.
   const bool is_input = cause == Cause::kInputWait;
   if (!may_rename(is_input ? Renamer::kAwaitedWork : Renamer::kTask, slice.cause) && slice.cause != cause) return slice;
@@ -28,7 +41,9 @@ Slice as_part_of(const Stretch& stretch, Slice slice, size_t depth) {
   Chain waiting;
   for (const Hop& hop : slice.chain.hops().first(depth)) waiting.add(hop);
   slice.chain = waiting.then(stretch.owner);
-  slice.basis = stretch.owner.cuda_call != Hop::kNoCall ? Basis::kStated : Basis::kRange;
+  slice.basis = stretch.owner.cuda_call != Hop::kNoCall  ? Basis::kStated
+                : stretch.owner.call != StringId::kEmpty ? Basis::kRange
+                                                         : Basis::kTask;
   slice.link = {};
   slice.crossing = {};
   return slice;
@@ -46,7 +61,10 @@ void split_by_task(const IndexedTrace& index, const Slice& slice, size_t depth, 
   };
   partition(
       index.tasks.of(hops[depth].thread), slice,
-      [&](const Stretch& stretch, const Interval& part) { pieces.push_back(as_part_of(stretch, piece(part), depth)); },
+      [&](const Stretch& stretch, const Interval& part) {
+        const Slice named = as_part_of(stretch, piece(part), depth);
+        has_many_parts(stretch.task) ? pieces.push_back(named) : split_by_task(index, named, depth + 1, pieces);
+      },
       [&](const Interval& part) { split_by_task(index, piece(part), depth + 1, pieces); });
 }
 

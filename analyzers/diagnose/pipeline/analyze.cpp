@@ -63,7 +63,7 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   Blamed blamed;
   const auto blame = [&] {
     blamed = tally_gaps(*index, devices, list.to_tell(options.stories, options.longest_stories), jobs);
-    blamed.tallies = regroup(*index, std::move(blamed.tallies));
+    blamed.tallies = regroup(*index, devices, std::move(blamed.tallies));
   };
   parallel_do(jobs, {blame, [&] { report.observations = observe(trace, names, devices, options.kernel_profiles); }});
   const std::vector<Tally>& tallies = blamed.tallies;

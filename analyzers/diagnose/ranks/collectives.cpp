@@ -4,8 +4,8 @@
 
 #include <tuple>
 
-#include "analyzers/diagnose/names/kernels.h"
 #include "analyzers/report/words/quantities.h"
+#include "collectors/model/collectives.h"
 #include "collectors/support/statistics.h"
 
 namespace gapscope {

@@ -3,6 +3,7 @@
 #include <iomanip>
 
 #include "analyzers/report/handoffs.h"
+#include "analyzers/report/phrases.h"
 #include "analyzers/report/words/terminal.h"
 
 namespace gapscope {
@@ -33,7 +34,7 @@ const Actor* culprit_of_gap(const GapStory* story, const Finding& finding) {
 
 void write_csv(const Report& report, std::ostream& out) {
   out << "gap,device,start_ns,end_ns,length_ns,cause,finding,confidence,culprit_pid,culprit_tid,culprit_thread,"
-         "culprit_call,culprit_function,culprit_location,culprit_path,warm_up,schema\n";
+         "culprit_call,culprit_function,culprit_location,culprit_path,warm_up,schema,culprit_source,culprit_stack\n";
   const auto stories = stories_by_gap(report);
   for (size_t i = 0; i < report.gaps.size(); ++i) {
     const ListedGap& gap = report.gaps[i];
@@ -43,7 +44,8 @@ void write_csv(const Report& report, std::ostream& out) {
     write_cell(gap.cause, out);
     out << ',' << gap.finding;
     write_cell(finding.confidence, out);
-    if (const Actor* culprit = culprit_of_gap(stories[i], finding)) {
+    const Actor* culprit = culprit_of_gap(stories[i], finding);
+    if (culprit != nullptr) {
       out << ',' << culprit->pid << ',' << culprit->tid;
       for (const auto* text :
            {&culprit->thread, &culprit->call, &culprit->function, &culprit->location, &culprit->path})
@@ -51,7 +53,10 @@ void write_csv(const Report& report, std::ostream& out) {
     } else {
       out << ",,,,,,,";
     }
-    out << ',' << (gap.warm_up ? 1 : 0) << ',' << kCsvSchema << '\n';
+    out << ',' << (gap.warm_up ? 1 : 0) << ',' << kCsvSchema;
+    write_cell(culprit != nullptr ? culprit->source : "", out);
+    write_cell(culprit != nullptr ? stack_text(culprit->stack) : "", out);
+    out << '\n';
   }
 }
 

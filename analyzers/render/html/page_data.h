@@ -24,6 +24,9 @@ void add_timeline_data(const Report& report, int64_t wanted_gap, size_t bytes, V
 
 Value chain_data(const std::vector<Actor>& chain);
 
+// The lines to quote, and the culprit's stack.
+Value code_data(const std::optional<Actor>& culprit, const std::vector<LineShare>& lines = {});
+
 Value comparison_data(const Comparison& comparison, size_t bytes);
 
 // Findings past this many share one row.

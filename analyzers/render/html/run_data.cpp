@@ -60,6 +60,7 @@ Value finding_data(const Finding& finding, const Report& report) {
           {"summary", shown(rhythm_text(finding))},
           {"rhythmic", rhythmic},
           {"chain", chain_data(finding.chain)},
+          {"code", code_data(finding.culprit, finding.lines)},
           {"evidence", shown_list(finding.evidence)},
           {"ruledOut", shown_list(ruled_out)},
           {"fix", shown(finding.fix)},
@@ -74,6 +75,7 @@ Value observation_data(const Observation& observation) {
           {"open", observation.headline},
           {"summary", shown(observation.summary)},
           {"chain", Value::array()},
+          {"code", code_data(observation.culprit)},
           {"evidence", shown_list(observation.evidence)},
           {"ruledOut", Value::array()},
           {"fix", shown(observation.fix)},
@@ -95,6 +97,17 @@ Value chain_data(const std::vector<Actor>& chain) {
   return first_of(chain, kMostHops, [](const Actor& hop) -> Value {
     return {{"thread", shown(thread_text(hop))}, {"doing", shown(doing_text(hop), 300)}};
   });
+}
+
+Value code_data(const std::optional<Actor>& culprit, const std::vector<LineShare>& lines) {
+  const auto line_data = [](const LineShare& line) -> Value {
+    return {{"place", shown(location_text(line.location), 100)},
+            {"text", shown(line.source.empty() ? "in " + line.function : line.source, 200)},
+            {"share", line.share > 0 ? percent_text(line.share) : ""}};
+  };
+  return {{"lines", first_of(lines_to_quote(culprit, lines), kMostHops, line_data)},
+          {"stack", first_of(culprit.value_or(Actor{}).stack, kMostRows,
+                             [](const StackFrame& frame) { return shown(frame_text(frame), 160); })}};
 }
 
 Value run_data(const Report& report, const std::string& label) {

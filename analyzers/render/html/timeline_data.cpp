@@ -57,6 +57,7 @@ Value story_data(const GapStory& story) {
              {"launched", story.launched_ns ? Value(*story.launched_ns - zero) : Value()}};
   const GapStory::Part* main = main_part_of(story);
   data["chain"] = chain_data(main != nullptr ? main->chain : std::vector<Actor>{});
+  data["code"] = code_data(main != nullptr && !main->chain.empty() ? std::optional(main->chain.back()) : std::nullopt);
   data["parts"] = data["threads"] = data["handoffs"] = Value::array();
   for (const GapStory::Part& part : story.parts) {
     data["parts"].push_back(

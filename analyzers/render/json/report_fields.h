@@ -7,14 +7,17 @@
 
 namespace gapscope::json {
 
+GAPSCOPE_JSON_FIELDS(StackFrame, FIELD(function), FIELD(file), FIELD(line), FIELD(language));
+GAPSCOPE_JSON_FIELDS(LineShare, FIELD(function), FIELD(location), FIELD(source), FIELD(share));
 GAPSCOPE_JSON_FIELDS(Actor, FIELD(pid), os_id(FIELD(tid)), FIELD(thread), FIELD(call), FIELD(function), FIELD(location),
-                     FIELD(path));
+                     FIELD(path), FIELD(source), FIELD(stack));
 GAPSCOPE_JSON_FIELDS(Cadence, FIELD(period_ns), FIELD(every_steps), FIELD(tick_ns), FIELD(driver));
 GAPSCOPE_JSON_FIELDS(StallSizes, FIELD(count), FIELD(gap_count), FIELD(median_ns), FIELD(p99_ns), FIELD(worst_ns));
 GAPSCOPE_JSON_FIELDS(Alternative, FIELD(cause), FIELD(why_not));
 GAPSCOPE_JSON_FIELDS(Finding, FIELD(cause), FIELD(title), FIELD(lost_ns), FIELD(gap_count), FIELD(confidence),
                      FIELD(normal), FIELD(warm_up), FIELD(culprit), FIELD(chain), FIELD(evidence), FIELD(alternatives),
-                     FIELD(fix), FIELD(cadence), FIELD(stalls), FIELD(expected_gain));
+                     FIELD(fix), FIELD(cadence), FIELD(stalls), FIELD(expected_gain), FIELD(lines), FIELD(growth),
+                     FIELD(real_idle));
 GAPSCOPE_JSON_FIELDS(ListedGap, FIELD(number), FIELD(device), FIELD(start_ns), FIELD(end_ns), FIELD(cause),
                      FIELD(finding), FIELD(warm_up));
 GAPSCOPE_JSON_FIELDS(Observation, FIELD(kind), FIELD(title), FIELD(summary), FIELD(headline), FIELD(cost_ns),

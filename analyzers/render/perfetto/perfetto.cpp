@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzers/render/perfetto/flame_chart.h"
 #include "analyzers/render/perfetto/track_writer.h"
 #include "analyzers/report/handoffs.h"
 #include "analyzers/report/headline.h"
@@ -27,7 +28,8 @@ Ns earliest_time(const Report& report, const Trace* trace) {
   for (const Device& device : trace->devices) see(device.work);
   for (const Process& process : trace->processes) see(process.pauses);
   for (const Thread& thread : trace->threads)
-    see(thread.cuda_calls, thread.os_calls, thread.off_cpu, thread.ranges, thread.pauses, thread.gil_holds);
+    see(thread.cuda_calls, thread.os_calls, thread.off_cpu, thread.ranges, thread.pauses, thread.gil_holds,
+        thread.sightings);
   return earliest;
 }
 
@@ -60,6 +62,8 @@ class PerfettoExport {
                      {"cause", gap.cause},
                      {"confidence", finding.confidence},
                      {"chain", chain.empty() ? "" : chain_text(chain)},
+                     {"source", chain.empty() ? "" : chain.back().source},
+                     {"stack", chain.empty() ? "" : stack_text(chain.back().stack)},
                      {"fix", finding.fix}});
       if (stories[i] != nullptr) write_arrows(*stories[i], track, i + 1);
       writer_.end(track, gap.end_ns);
@@ -93,6 +97,11 @@ class PerfettoExport {
     };
     const auto by_name = [&](Lanes& lanes, const auto& event) { lanes.add(event, trace[event.name]); };
     write("ranges", thread.ranges, true, by_name);
+    write("stack", perfetto::flames_of(trace, thread), true, [&](Lanes& lanes, const perfetto::Flame& flame) {
+      const Frame& frame = trace[flame.frame];
+      const auto line = frame.line > 0 ? std::optional<int64_t>(frame.line) : std::nullopt;
+      lanes.add(flame, frame_text({trace[frame.symbol], trace[frame.file], line}));
+    });
     write("CUDA", thread.cuda_calls, false, by_name);
     write("libc", thread.os_calls, false, [&](Lanes& lanes, const OsCall& call) {
       lanes.add(call, trace[call.name], call.path == StringId::kEmpty ? Notes{} : Notes{{"path", trace[call.path]}});

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analyzers/render/text/code_text.h"
 #include "analyzers/render/text/idle_strip.h"
 #include "analyzers/render/text/text.h"
 #include "analyzers/report/headline.h"
@@ -128,9 +129,17 @@ class ReportPrinter {
     findings(true);
   }
 
+  void code(const std::optional<Actor>& culprit, const std::vector<LineShare>& lines) {
+    text_ += quoted_lines(lines_to_quote(culprit, lines), style_, kIndent + 2);
+    if (!everything_ || !culprit || culprit->stack.empty()) return;
+    line("Stack of " + thread_text(*culprit) + ":");
+    text_ += stack_rows(*culprit, style_, kIndent + 2);
+  }
+
   void finding_in_full(const Finding& finding, int64_t index) {
     line(rhythm_text(finding));
     if (!finding.chain.empty()) line(chain_text(finding.chain), kIndent, Ink::kAccent);
+    code(finding.culprit, finding.lines);
     std::string why = finding.is(Cause::kUnknown) ? "Lead:" : "Why:";
     for (size_t i = 0; i < finding.evidence.size() && (everything_ || i < kReasonsShown); ++i)
       why += " " + finding.evidence[i];
@@ -152,6 +161,7 @@ class ReportPrinter {
     blank_line();
     line("!  " + observation.title, 0, Ink::kBold);
     line(observation.summary);
+    code(observation.culprit, {});
     std::string why = "Why:";
     for (const std::string& sentence : observation.evidence) why += " " + sentence;
     if (!observation.evidence.empty()) line(why);

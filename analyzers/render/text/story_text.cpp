@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "analyzers/render/text/code_text.h"
 #include "analyzers/render/text/text.h"
+#include "analyzers/report/handoffs.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/words/quantities.h"
 
@@ -71,7 +73,15 @@ std::string story_text(const GapStory& story, const TerminalStyle& style) {
   text += "\n" + style.paint("        start    length  what the GPU waited for", Ink::kDim) + "\n";
   for (const GapStory::Part& part : story.parts) {
     text += timing(part.start_ns, part.end_ns, gap.start_ns) + style.paint(part.cause, Ink::kWarning) + "\n";
-    if (!part.chain.empty()) text += style.paragraph(chain_text(part.chain), kChainIndent, 2, Ink::kAccent);
+    if (part.chain.empty()) continue;
+    text += style.paragraph(chain_text(part.chain), kChainIndent, 2, Ink::kAccent) +
+            quoted_lines(lines_to_quote(part.chain.back()), style, kChainIndent + 2);
+  }
+  if (const GapStory::Part* main = main_part_of(story)) {
+    for (const Actor& hop : main->chain) {
+      if (!hop.stack.empty())
+        text += "\n" + style.paragraph("Stack of " + thread_text(hop) + ":") + stack_rows(hop, style, 2);
+    }
   }
   for (const GapStory::Row& row : story.threads) text += row_text(row, gap, style);
   if (story.threads_left_out > 0) {

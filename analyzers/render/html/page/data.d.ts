@@ -13,6 +13,11 @@ interface Hop {
   doing: string;
 }
 
+interface Code {
+  lines: { place: string; text: string; share: string }[];
+  stack: string[];
+}
+
 // An observation has the same form, with no cost.
 interface Finding {
   title: string;
@@ -26,6 +31,7 @@ interface Finding {
   rhythmic?: boolean;
   open: boolean;
   chain: Hop[];
+  code: Code;
   evidence: string[];
   ruledOut: string[];
 }
@@ -54,6 +60,7 @@ interface Story {
   launchCall: string;
   launched: number | null;
   chain: Hop[];
+  code: Code;
   parts: Stretch[];
   handoffs: [key: string, time: number][];
   threads: { key: string; name: string; role: string; activities: Stretch[] }[];

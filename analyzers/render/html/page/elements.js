@@ -1,4 +1,5 @@
 /* exported el, panel, button, swatch, tinted, warningViews, durationText, countText, tintOf, assignTints, chainView */
+/* exported codeViews */
 
 /**
  * Text only ever enters the page through here, as text nodes.
@@ -86,4 +87,17 @@ function chainView(chain) {
   const list = el("ol", "chain", ...hops);
   list.ariaLabel = "Who waited for whom";
   return list;
+}
+
+/** @param {Code | undefined} code */
+function codeViews(code) {
+  if (!code) return [];
+  const rows = code.lines.map(({ place, text, share }) =>
+    el("li", "", el("span", "soft", place), el("code", "", text), el("span", "soft", share)),
+  );
+  const frames = el("ol", "stack", ...code.stack.map((frame) => el("li", "", frame)));
+  return [
+    ...(rows.length > 0 ? [el("ul", "source", ...rows)] : []),
+    ...(code.stack.length > 0 ? [el("details", "small", el("summary", "soft", "The stack"), frames)] : []),
+  ];
 }

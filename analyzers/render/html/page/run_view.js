@@ -30,6 +30,7 @@ function storyViews(gap) {
   return [
     el("div", "", el("b", "", swatch(gap.tint), gapText(gap)), el("p", "soft small", note)),
     ...(chain ? [tinted(chain, gap.tint)] : []),
+    ...codeViews(story?.code),
   ];
 }
 
@@ -123,6 +124,7 @@ class RunView {
       el("summary", "head", el("h3", "", finding.title), el("span", "badge", finding.badge), cost),
       el("p", "", finding.summary),
       chainView(finding.chain),
+      ...codeViews(finding.code),
       finding.fix && el("p", "fix", el("b", "", "Fix: "), finding.fix),
       el(
         "details",

@@ -1,0 +1,75 @@
+#include "analyzers/render/text/code_text.h"
+
+#include <fmt/core.h>
+
+#include "analyzers/report/phrases.h"
+#include "collectors/support/text.h"
+
+namespace gapscope {
+namespace {
+
+// At either end of a run of frames from one folder.
+constexpr ptrdiff_t kKeptOfRun = 2;
+
+std::string_view folder_of(const StackFrame& frame) {
+  const std::string_view file = frame.file;
+  const size_t packages = file.rfind("-packages/");
+  if (packages != file.npos) return file.substr(0, file.find('/', file.find('/', packages) + 1));
+  return frame.line ? std::string_view() : file;
+}
+
+}  // namespace
+
+std::string quoted_lines(const std::vector<LineShare>& lines, const TerminalStyle& style, size_t indent) {
+  const auto place_of = [](const LineShare& line) { return printable(base_name(line.location)); };
+  const auto code_of = [](const LineShare& line) {
+    return printable(line.source.empty() ? "in " + line.function : line.source);
+  };
+  size_t place_width = 0;
+  size_t code_width = 0;
+  for (const LineShare& line : lines) {
+    place_width = std::max(place_width, display_width(place_of(line)));
+    code_width = std::max(code_width, display_width(code_of(line)));
+  }
+  constexpr size_t kAround = 10;  // the bar and the share
+  constexpr size_t kNarrowest = 30;
+  code_width = std::min(
+      code_width, std::max(style.width, indent + place_width + kAround + kNarrowest) - indent - place_width - kAround);
+  std::string text;
+  for (const LineShare& line : lines) {
+    const std::string place = place_of(line);
+    const std::string code = shortened(code_of(line), code_width);
+    text += std::string(indent + place_width - display_width(place), ' ') + style.paint(place + " │ ", Ink::kDim) +
+            style.paint(code, Ink::kBold);
+    if (line.share > 0) {
+      text += std::string(code_width - std::min(code_width, display_width(code)), ' ') +
+              style.paint(fmt::format("  {:>4.0f}%", 100 * line.share), Ink::kDim);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string stack_rows(const Actor& actor, const TerminalStyle& style, size_t indent) {
+  std::string text;
+  const auto row = [&](const std::string& words, Ink ink) {
+    text += std::string(indent, ' ') + style.paint(words, ink) + "\n";
+  };
+  for (auto frame = actor.stack.begin(); frame != actor.stack.end();) {
+    const std::string_view folder = folder_of(*frame);
+    const auto end = std::find_if(frame + 1, actor.stack.end(),
+                                  [&](const StackFrame& next) { return folder.empty() || folder_of(next) != folder; });
+    const ptrdiff_t folded = end - frame - 2 * kKeptOfRun;
+    for (const auto first = frame; frame != end; ++frame) {
+      if (folded > 1 && frame - first == kKeptOfRun) {
+        row(fmt::format("… {} more in {}", folded, base_name(folder)), Ink::kDim);
+        frame += folded;
+      }
+      const bool own = frame->line && fmt::format("{}:{}", frame->file, *frame->line) == actor.location;
+      row(frame_text(*frame), own ? Ink::kBold : Ink::kDim);
+    }
+  }
+  return text;
+}
+
+}  // namespace gapscope
