@@ -5,32 +5,43 @@
 #include "analyzers/diagnose/advice/rule.h"
 #include "analyzers/diagnose/index/scales.h"
 #include "analyzers/diagnose/names/platform.h"
+#include "analyzers/diagnose/names/python.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/words/quantities.h"
-#include "collectors/support/shares.h"
 #include "collectors/support/text.h"
 
 namespace gapscope {
 namespace {
 
-// The particular before the general.
-constexpr const AdviceTable& (*kTables[])() = {trace_advice,  jax_advice,    pytorch_advice,
-                                               thread_advice, python_advice, native_advice};
+#define GAPSCOPE_ADDRESS(name) name##_advice,
+constexpr const AdviceTable& (*kTables[])() = {GAPSCOPE_FOR_EACH_ADVICE_TABLE(GAPSCOPE_ADDRESS)};
+#undef GAPSCOPE_ADDRESS
+
+bool is_the_place(const AdviceRule& rule, const Situation& found) {
+  double share = 0;
+  for (const char* pattern : rule.in) share += found.share_in(pattern);
+  return (rule.in.empty() && rule.or_line.empty()) || share >= rule.least_share ||
+         std::ranges::any_of(rule.or_line, [&](const char* code) { return found.line_has(code); });
+}
 
 bool applies(const AdviceRule& rule, const Situation& found) {
   return (rule.causes.empty() || std::ranges::count(rule.causes, found.cause) > 0) &&
          rule.task.value_or(found.task) == found.task && rule.language.value_or(found.language) == found.language &&
-         (rule.in.empty() || std::ranges::any_of(rule.in, [&](const char* pattern) { return found.is_in(pattern); })) &&
+         (rule.uses.empty() || found.index.names.uses(rule.uses)) && is_the_place(rule, found) &&
          (rule.when == nullptr || rule.when(found));
 }
 
-const AdviceRule& rule_for(const Situation& found) {
+// The one that gives the fix, and then those that add to it.
+std::vector<const AdviceRule*> rules_for(const Situation& found) {
   static const AdviceRule kGeneral{.fix = "{general}", .or_queue = true};
+  std::vector<const AdviceRule*> rules{&kGeneral};
   for (const auto table : kTables) {
-    const auto rule = std::ranges::find_if(table(), [&](const AdviceRule& one) { return applies(one, found); });
-    if (rule != table().end()) return *rule;
+    for (const AdviceRule& rule : table()) {
+      if (rule.adds && applies(rule, found)) rules.push_back(&rule);
+      if (!rule.adds && rules.front() == &kGeneral && applies(rule, found)) rules.front() = &rule;
+    }
   }
-  return kGeneral;
+  return rules;
 }
 
 // A queue rides out stalls on the host that come now and then.
@@ -48,35 +59,29 @@ std::string filled_in(std::string_view text, const Situation& found) {
     return in_terms_of(found.index.trace.platform, std::string(ours));
   };
   const Actor& culprit = found.culprit();
-  const std::string what = !culprit.call.empty()       ? culprit.call
-                           : !culprit.function.empty() ? culprit.function + "()"
-                                                       : "that work";
+  const bool named = !culprit.function.empty() && !is_nameless(culprit.function) && culprit.function != "<module>";
+  const bool by_line = found.language == Language::kPython && !culprit.location.empty();
+  const std::string what = !culprit.call.empty() && !by_line ? culprit.call
+                           : named                           ? culprit.function + "()"
+                           : by_line                         ? "this line"
+                                                             : "that work";
   return fmt::format(fmt::runtime(in_terms(text)), fmt::arg("culprit", thread_text(culprit)),
                      fmt::arg("waiter", found.is_on_other_thread() ? thread_text(found.waiter()) : ""),
                      fmt::arg("what", what), fmt::arg("call", culprit.call),
                      fmt::arg("operator", found.called_operator),
+                     fmt::arg("workers", holds(text, "{workers}") ? found.workers() : 0),
+                     fmt::arg("allowed_cpus", found.allowed_cpus()), fmt::arg("machine_cpus", found.machine_cpus()),
                      fmt::arg("general", in_terms(topic_of(found.cause).fix)));
 }
 
 }  // namespace
 
-bool Situation::is_in(const char* pattern) const {
-  return matches(pattern, culprit().call) || matches(pattern, called_operator);
-}
-
-bool Situation::prints() const { return (is_in("put*") || is_in("*printf")) && culprit().path.empty(); }
-
-bool Situation::is_set_up() const {
-  constexpr int64_t kFewCalls = 3;
-  constexpr Ns kSlowSetUp = 100 * kMs;
-  const StallSizes& stalls = figures.stalls;
-  return stalls.count <= kFewCalls && stalls.worst_ns >= kSlowSetUp && is_most_of(stalls.worst_ns, figures.lost_ns);
-}
-
 Advice advice_for(const IndexedTrace& index, const Case& found) {
   const Situation situation{found, index};
-  const AdviceRule& rule = rule_for(situation);
-  Advice advice{std::string(rule.title), filled_in(rule.fix, situation)};
+  const std::vector<const AdviceRule*> rules = rules_for(situation);
+  const AdviceRule& rule = *rules.front();
+  Advice advice{std::string(rule.title), "", rule.real_idle};
+  for (const AdviceRule* one : rules) advice.fix += (one == &rule ? "" : " ") + filled_in(one->fix, situation);
   if (rule.or_queue && queue_would_hide(situation))
     advice.fix += fmt::format(" Or keep {} of work queued ahead.", duration_text(found.figures.stalls.worst_ns, 2));
   return advice;

@@ -7,9 +7,17 @@ namespace gapscope {
 const AdviceTable& jax_advice() {
   static const AdviceTable kRules = {
       {.causes = {Cause::kJitCompile},
-       .in = {"Xla*"},
-       .fix = "Warm up with every input shape before the loop, or pad the inputs to a few shapes. In JAX, "
-              "JAX_EXPLAIN_CACHE_MISSES=1 says why it compiles again."},
+       .in = {"Xla*", "jax/*"},
+       .fix = "JAX compiles a function anew for each shape and each static argument. Pad the inputs to a few shapes, "
+              "and call jax.jit once, outside the loop. JAX_LOG_COMPILES=1 shows each compilation, and "
+              "JAX_EXPLAIN_CACHE_MISSES=1 says why."},
+      {.causes = {Cause::kSyncRoundtrip},
+       .uses = "jax",
+       .fix = "Each float(), print or `if` on a JAX array waits for the GPU. Keep the arrays, and fetch them every so "
+              "many steps with jax.device_get()."},
+      {.causes = {Cause::kLaunchBound},
+       .uses = "jax",
+       .fix = "Put the whole step under jax.jit, and a loop of small steps under jax.lax.scan."},
   };
   return kRules;
 }

@@ -30,6 +30,10 @@ const AdviceTable& native_advice() {
        .fix = "Make the stop-the-world work shorter, or let the launching thread run through it.",
        .or_queue = true},
 
+      {.when = [](const Situation& s) { return s.reads_mapped_file(); },
+       .title = "Reading a mapped file from disk",
+       .fix = "Each page that the page cache lacks is read when it is first touched. Read the file once beforehand, "
+              "prefetch the next batch on another thread, or ask for its pages early with madvise(MADV_WILLNEED)."},
       {.causes = {Cause::kFileIo},
        .when = [](const Situation& s) { return s.prints(); },
        .fix = "This is printing. Print less in the loop, and end lines with '\\n', since std::endl flushes each one.",
@@ -47,7 +51,7 @@ const AdviceTable& native_advice() {
        .fix = "So few and so slow, these calls look like a context or a library being set up on first use. Run one "
               "step as a warm-up before the part that you time, or leave it out with --from."},
       {.causes = {Cause::kCudaAlloc},
-       .in = {"*Async"},
+       .when = [](const Situation& s) { return s.is_in("*Async") || s.basis == Basis::kPoolTrim; },
        .fix = "Raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps its memory across synchronisations."},
       {.causes = {Cause::kCudaAlloc},
        .in = {"*Host*"},
@@ -62,6 +66,13 @@ const AdviceTable& native_advice() {
       {.causes = {Cause::kLaunchBound},
        .in = {"*Memcpy*"},
        .fix = "Make fewer, larger copies: pack the values into one buffer."},
+      {.causes = {Cause::kInputWait},
+       .when = [](const Situation& s) { return s.doing == Cause::kInputWait || s.doing == Cause::kUnknown; },
+       .fix = "{general}",
+       .real_idle = true},
+      {.causes = {Cause::kInputWait},
+       .fix = "The GPU waits for what {culprit} makes. Make {what} faster, share it among more workers, or let it work "
+              "further ahead."},
       {.causes = {Cause::kLaunchLatency},
        .when = [](const Situation& s) { return !s.figures.normal; },
        .fix = "Make the pieces of work fewer and longer: batch them, fuse the kernels, or put them in a CUDA graph."},

@@ -5,7 +5,9 @@
 namespace gapscope {
 namespace {
 
-bool saves(const Situation& s) { return !s.prints() && classify_syscall(s.culprit().call) != Syscall::kRead; }
+bool saves(const Situation& s) {
+  return !s.prints() && !s.reads_mapped_file() && classify_syscall(s.culprit().call) != Syscall::kRead;
+}
 
 bool may_be_unseen_collection(const Situation& s) {
   constexpr Ns kFullCollection = 10 * kMs;  // at least, with a framework loaded
@@ -13,14 +15,20 @@ bool may_be_unseen_collection(const Situation& s) {
          s.culprit().function.empty() && !s.strikes_every_step() && s.basis != Basis::kRange;
 }
 
-bool allocates_plainly(const Situation& s) { return !s.is_in("*Async") && !s.is_in("*Host*") && !s.is_set_up(); }
+bool allocates_plainly(const Situation& s) {
+  return s.basis != Basis::kPoolTrim && !s.is_in("*Async") && !s.is_in("*Host*") && !s.is_set_up();
+}
 
 }  // namespace
 
 const AdviceTable& python_advice() {
   static const AdviceTable kRules = {
-      {.task = Task::kImport, .fix = "Import the module before the loop, or run one step as a warm-up."},
-      {.in = {"<built-in function collect>"},
+      {.task = Task::kImport,
+       .title = "Importing a module",
+       .fix = "Move the import to the top of the file, or run this code once before the loop."},
+      {.causes = {Cause::kGcPause},
+       .in = {"<built-in function collect>"},
+       .or_line = {"gc.collect("},
        .fix = "The program calls gc.collect() itself. Call it less often, and call gc.freeze() once the model and data "
               "are loaded, so that it has less to look through."},
       {.causes = {Cause::kGcPause},
@@ -28,6 +36,15 @@ const AdviceTable& python_advice() {
        .fix = "Call gc.freeze() once the model and data are loaded, or gc.disable() and collect at moments of your "
               "choosing.",
        .or_queue = true},
+      {.causes = {Cause::kGilWait},
+       .when = [](const Situation& s) { return s.is_on_other_thread(); },
+       .fix =
+           "The launching thread cannot run while {culprit} holds the GIL. Move {what} to another process, or make it "
+           "shorter. sys.setswitchinterval() helps only if the time goes to Python code, and not to one long call."},
+      {.causes = {Cause::kHostCompute},
+       .when = [](const Situation& s) { return s.figures.growth.has_value(); },
+       .fix = "This takes longer as the run goes on, so look for something that grows with each step, such as a list "
+              "of all past values. Keep a running total, or only the last few."},
       {.causes = {Cause::kFileIo},
        .language = Language::kPython,
        .when = saves,
@@ -38,18 +55,11 @@ const AdviceTable& python_advice() {
        .when = may_be_unseen_collection,
        .fix = "This may be Python's collector, which the trace cannot show: try gc.freeze() after set-up. If not, "
               "queue the next GPU work before this code runs, or make it faster."},
-      // A DataLoader waits in the interpreter.
-      {.causes = {Cause::kInputWait},
-       .task = Task::kUntold,
-       .language = Language::kPython,
-       .when = [](const Situation& s) { return s.figures.chain.front().function.empty(); },
-       .fix = "If this is a DataLoader, raise num_workers and prefetch_factor, or make each sample cheaper to load. If "
-              "data arrives at its own pace, nothing is wrong."},
       {.causes = {Cause::kCudaAlloc},
        .language = Language::kPython,
        .when = allocates_plainly,
-       .fix = "Let the framework's allocator keep its memory: warm up first, keep shapes steady, and do not call "
-              "empty_cache() in the loop."},
+       .fix = "Let the framework's allocator keep its memory: warm up first, keep shapes steady, and do not empty its "
+              "cache in the loop."},
   };
   return kRules;
 }

@@ -89,6 +89,13 @@ Basis Tally::main_basis() const {
   return heaviest(totals).first;
 }
 
+uint32_t Tally::main_device() const {
+  if (shares.front().device == shares.back().device) return shares.front().device;
+  std::map<uint32_t, Ns> totals;
+  for (const Share& share : shares) totals[share.device] += share.lost;
+  return heaviest(totals).first;
+}
+
 ThreadId Tally::main_thread() const {
   if (on_main_line != ThreadId::kNone) return on_main_line;
   std::map<ThreadId, Ns> totals;

@@ -66,6 +66,7 @@ struct Tally {
   void absorb(Tally other);
 
   bool in_warm_up() const { return keys.front().warm_up; }
+  uint32_t main_device() const;
   ThreadId main_thread() const;
   StringId main_call() const;  // of the main thread
   Basis main_basis() const;    // of what the culprit mainly did

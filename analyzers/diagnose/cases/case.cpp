@@ -22,13 +22,6 @@ Confidence confidence_of(const Tally& tally) {
   return Confidence::kLow;
 }
 
-uint32_t main_device(const Tally& tally) {
-  if (tally.shares.front().device == tally.shares.back().device) return tally.shares.front().device;
-  std::map<uint32_t, Ns> totals;
-  for (const Tally::Share& share : tally.shares) totals[share.device] += share.lost;
-  return heaviest(totals).first;
-}
-
 // One stall idles all of a process's GPUs at once, so the rhythm is that on the device which lost most.
 Rhythm rhythm_of(const Trace& trace, const Tally& tally, uint32_t index, const DeviceGaps& device, const Steps& steps) {
   std::vector<Ns> losses;
@@ -129,7 +122,7 @@ void add_actors(const IndexedTrace& index, const Tally& tally, Case& found) {
 }
 
 Case case_of(const IndexedTrace& index, const Tally& tally, const Setting& setting) {
-  const uint32_t device = main_device(tally);
+  const uint32_t device = tally.main_device();
   Case found{.tally = &tally,
              .device = &setting.devices[device],
              .cause = tally.cause,

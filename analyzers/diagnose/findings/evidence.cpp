@@ -9,6 +9,7 @@
 #include "analyzers/report/words/quantities.h"
 #include "analyzers/report/words/terminal.h"
 #include "collectors/support/statistics.h"
+#include "collectors/support/text.h"
 
 namespace gapscope {
 namespace {
@@ -140,6 +141,14 @@ const char* words_for(Task task) {
   return "at work";
 }
 
+// Its title, in the middle of a sentence.
+std::string words_for(Cause cause) {
+  std::string title(topic_of(cause).title);
+  if (std::islower(static_cast<unsigned char>(title[1])) != 0 || title[1] == ' ')
+    title.replace(0, 1, lower_case(title.substr(0, 1)));
+  return title;
+}
+
 // For an event of several parts.
 std::string parts_sentence(const Tally& tally) {
   constexpr double kLeastPart = 0.05;
@@ -149,7 +158,7 @@ std::string parts_sentence(const Tally& tally) {
   std::vector<std::string> parts;
   while (parts.size() < kMostParts && heaviest(times).second >= kLeastPart * tally.lost) {
     const auto [cause, time] = heaviest(times);
-    parts.push_back(fmt::format("{} ({})", id_of(cause), percent_text(share_of(time, tally.lost))));
+    parts.push_back(fmt::format("{} ({})", words_for(cause), percent_text(share_of(time, tally.lost))));
     times.erase(cause);
   }
   return parts.size() > 1 ? "The time goes to " + list_text(parts) + "." : "";
@@ -198,7 +207,7 @@ std::string remarks_on_place(const Case& found, const std::vector<std::string>& 
 std::string companions_sentence(const Case& found) {
   std::vector<std::string> parts;
   for (const Tally* other : found.companions)
-    parts.push_back(fmt::format("{} of {}", duration_text(other->lost), id_of(other->cause)));
+    parts.push_back(fmt::format("{} ({})", words_for(other->cause), duration_text(other->lost)));
   return fmt::format("These stalls come with {}; being rid of all of it gives {}.", list_text(parts),
                      gain_text(found.gain_with_companions));
 }

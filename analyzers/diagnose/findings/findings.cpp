@@ -29,6 +29,7 @@ Finding describe(const IndexedTrace& index, const Case& found) {
   finding.title = in_terms_of(index.trace.platform, advice.title.empty() ? title_of(found) : advice.title) +
                   (finding.warm_up ? ", in warm-up" : "");
   finding.fix = (finding.warm_up ? "This happens once, so it matters only to short runs. " : "") + advice.fix;
+  if (found.cause == Cause::kInputWait) finding.real_idle = advice.real_idle;
   finding.evidence = evidence_for(index, found);
   if (tally.lost >= kCrumbOfSpan * found.span || finding.stalls.worst_ns >= kUnhealthyGap) {
     append(finding.evidence, base_rate_evidence(index, tally, *found.device));
