@@ -62,7 +62,8 @@ struct CauseDefinition {
   ChargedTo charged_to = ChargedTo::kThread;
   Renamers renamed_by = {};
 
-  // The evidence where the trace shows the cause outright. It may name the {launcher}, the {culprit} and its {call}.
+  // The evidence where the trace shows the cause outright. It may name the {launcher}, the {culprit}, its {call} and
+  // the {waiter} before it.
   std::string_view seen;
   // For a cause that any thread can have: what stands before "on another thread" in a finding's title.
   std::string_view located_title;

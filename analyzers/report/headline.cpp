@@ -27,11 +27,11 @@ std::optional<Ns> long_tail(const Report& report) {
   return last.tail_ns;
 }
 
-std::string verdict_with_no_stalls(const Report& report) {
+std::string verdict_with_no_stalls(const Report& report, bool has_faults) {
   if (report.span_ns() < kMs) return "That is too little GPU work to judge.";
   const bool costly = std::any_of(report.observations.begin(), report.observations.end(),
                                   [](const Observation& observation) { return observation.headline; });
-  if (costly) return "No stalls, but busy is not the same as fast.";
+  if (costly || has_faults) return "No stalls, but busy is not the same as fast.";
   return report.has_warm_up() ? "The loop is healthy." : "No stalls: this is healthy.";
 }
 
@@ -67,7 +67,8 @@ std::string verdict_on_gaps(const Report& report) {
   }
   if (const Observation* straggler = leading_straggler(report, faults))
     return straggler->title + ", and their waiting looks like work.";
-  return report.stalls_after_warm_up() ? verdict_on_faults(report, faults) : verdict_with_no_stalls(report);
+  return report.stalls_after_warm_up() ? verdict_on_faults(report, faults)
+                                       : verdict_with_no_stalls(report, !faults.empty());
 }
 
 }  // namespace
@@ -86,7 +87,8 @@ std::string headline_figures(const Report& report) {
   const std::string idle =
       fmt::format("idle {} ({})", duration_text(idle_ns), percent_text(share_of(idle_ns, span_ns)));
   if (report.devices.size() > 1) {
-    return fmt::format("{} GPUs, {} together: {}.", report.devices.size(), duration_text(span_ns), idle);
+    return fmt::format("{} {}, {} together: {}.", report.devices.size(), first.rank ? "ranks" : "GPUs",
+                       duration_text(span_ns), idle);
   }
   return fmt::format("{}, {}: GPU {}.", first.name.empty() ? fmt::format("Device {}", first.id) : first.name,
                      duration_text(span_ns), idle);

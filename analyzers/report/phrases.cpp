@@ -70,6 +70,8 @@ bool is_real_idle(const Finding& finding) {
 }
 
 bool is_worth_detail(const Finding& finding, const Report& report) {
+  constexpr double kGainWorthHaving = 0.05;  // more than its idle time, if the fix shortens copies too
+  if (finding.is(Cause::kPageableCopy) && finding.expected_gain >= kGainWorthHaving) return true;
   if (finding.normal || finding.warm_up || !report.stalls_after_warm_up()) return false;
   // A long stall is felt even where it adds up to little.
   const double least_share = finding.stalls.worst_ns >= kUnhealthyGap ? 0.025 : 0.1;
@@ -147,10 +149,9 @@ std::string chain_text(const std::vector<Actor>& chain) {
 }
 
 std::string location_text(const std::string& location) {
-  constexpr size_t kLongestWhole = 32;
   const size_t name = location.rfind('/');
   const size_t folder = name != std::string::npos && name > 0 ? location.rfind('/', name - 1) : std::string::npos;
-  return location.size() <= kLongestWhole || folder == std::string::npos ? location : location.substr(folder + 1);
+  return folder == std::string::npos ? location : location.substr(folder + 1);
 }
 
 std::string frame_text(const StackFrame& frame) {

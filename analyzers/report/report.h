@@ -157,6 +157,8 @@ struct DeviceSummary {
   std::optional<StepSummary> steps;
   StepProfile profile;
   Overview overview;
+  std::optional<int64_t> rank;        // where one trace has several
+  std::optional<int64_t> shared_gpu;  // the CUDA device number, if other ranks run there too
 
   bool is_stalled() const;
   DeviceSummary after_warm_up() const;  // only what is_stalled() reads

@@ -22,6 +22,7 @@ enum class Evidence : uint8_t {
   kSamples,
   kSampledCallers,  // the frames above a sample's innermost one
   kPythonFrames,
+  kExportedFrames,  // Python frames that were recorded, and that the export left out
   kWakers,
   kCollections,
   kOwnLog,  // the last resort, where nothing records the host

@@ -66,11 +66,13 @@ struct Summary : Interval {
 };
 
 struct Device {
-  int64_t id = 0;  // the CUDA device number
+  int64_t id = 0;  // the CUDA device number; ranks that share a GPU each have a Device, with the next free one
   std::string name;
   int copy_engines = 0;       // 0 if not known
   std::vector<GpuWork> work;  // sorted by start; overlaps across streams
   std::vector<Summary> summaries;
+  std::optional<int64_t> rank;        // where one trace has several
+  std::optional<int64_t> shared_gpu;  // the CUDA device number, if other ranks run there too
 };
 
 // Something about the machine, read now and then: disk throughput, interrupts, GPU clocks.

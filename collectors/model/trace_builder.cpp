@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "collectors/model/launch_links.h"
+#include "collectors/model/rank_devices.h"
 #include "collectors/support/parallel.h"
 #include "collectors/support/sorting.h"
 
@@ -148,6 +149,7 @@ Trace TraceBuilder::finish(unsigned jobs) && {
   for (Counter& counter : trace_.counters) malformed += make_flat(counter.readings);
   std::erase_if(trace_.devices, [](const Device& device) { return device.work.empty() && device.summaries.empty(); });
   link_launches(trace_, nested_launches, jobs);
+  give_ranks_their_devices(trace_);
   if (malformed > 0) {
     trace_.warnings.push_back(fmt::format("Events with impossible times were left out: {}.", malformed.load()));
   }

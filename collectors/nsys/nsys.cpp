@@ -65,6 +65,7 @@ Trace load_nsys_export(Database& database, const LoadOptions& options) {
   nsys::read_os_calls(database, ids, builder);
   nsys::read_samples(database, ids, builder);
   nsys::read_nvtx(database, ids, builder);
+  nsys::read_python_stacks(database, ids, builder.trace());
   nsys::read_overhead(database, ids);
   nsys::read_scheduling(database, ids, builder);
   database.for_each("ThreadNames", {"globalTid", "nameId"}, [&](Row row) {

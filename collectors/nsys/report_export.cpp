@@ -10,6 +10,7 @@
 #include "collectors/support/cache_folder.h"
 #include "collectors/support/error.h"
 #include "collectors/support/subprocess.h"
+#include "collectors/support/text.h"
 
 namespace gapscope {
 namespace {
@@ -75,7 +76,7 @@ struct Workspace {
 
 fs::path export_nsys_report(const fs::path& report, const LoadOptions& options) {
   const fs::path folder = cache_folder();
-  const std::string identity = fmt::format("{} {} {}", fs::canonical(report).string(), fs::file_size(report),
+  const std::string identity = fmt::format("with blobs {} {} {}", fs::canonical(report).string(), fs::file_size(report),
                                            fs::last_write_time(report).time_since_epoch().count());
   fs::path cached = folder / fmt::format("{:016x}.sqlite", std::hash<std::string>{}(identity));
   if (fs::exists(cached)) return cached;
@@ -94,7 +95,12 @@ fs::path export_nsys_report(const fs::path& report, const LoadOptions& options) 
   const auto candidates = find_nsys(options);
   for (const fs::path& nsys : candidates) {
     options.progress("Exporting with nsys (once for each report)", -1);
-    const auto result = run_program({nsys, "export", "--type", "sqlite", "--output", output, workspace.folder / link});
+    std::vector<std::string> command = {
+        nsys, "export", "--type", "sqlite", "--output", output, workspace.folder / link};
+    // Python's frames are in the blobs. Older versions lack the option.
+    if (holds(run_program({nsys, "export", "--help"}).out, "--include-blobs"))
+      command.insert(command.begin() + 2, "--include-blobs=true");
+    const auto result = run_program(command);
     if (result.exit_code == 0 && fs::exists(draft) && fs::file_size(draft) > 0) {
       fs::rename(draft, cached);
       trim_cache(folder, cached);

@@ -45,6 +45,7 @@ void read_os_calls(Database& database, Ids& ids, TraceBuilder& builder);
 void read_samples(Database& database, Ids& ids, TraceBuilder& builder);
 void read_scheduling(Database& database, Ids& ids, TraceBuilder& builder);
 void read_nvtx(Database& database, Ids& ids, TraceBuilder& builder);
+void read_python_stacks(Database& database, Ids& ids, Trace& trace);
 void read_overhead(Database& database, Ids& ids);
 void read_session(Database& database, Trace& trace);
 

@@ -53,7 +53,8 @@ void GpuSide::describe(const rec::Work& work, GpuWork& event) {
     case Type::kCopyToHost: return describe_copy_(Direction::kToHost, event);
     case Type::kCopyOnDevice: return describe_copy_(Direction::kOnDevice, event);
     case Type::kMemset: return describe_as(WorkKind::kMemset, builder_.intern("memset"));
-    case Type::kGraph: return describe_as(WorkKind::kGraph, builder_.intern("graph"));
+    case Type::kGraph:
+      return describe_as(WorkKind::kGraph, work.name != 0 ? kernel_name(work.name) : builder_.intern("graph"));
     default: return describe_as(WorkKind::kKernel, kernel_name(work.name));
   }
 }

@@ -66,7 +66,12 @@ void join_graph_nodes(Trace& trace) {
     std::ranges::sort(nodes, {}, [&](const GpuWork& node) { return std::pair(launch_of(node), node.start); });
     GpuWork* graph = nullptr;
     for (const GpuWork& node : nodes) {
-      if (graph != nullptr && launch_of(node) == launch_of(*graph) && node.start - graph->end < kLongestPauseInGraph) {
+      // A collective stays a kernel of its own, since ranks wait for each other in it.
+      if (trace[node.name] != "graph") {
+        device.work.emplace_back(node).kind = WorkKind::kKernel;
+        graph = nullptr;
+      } else if (graph != nullptr && launch_of(node) == launch_of(*graph) &&
+                 node.start - graph->end < kLongestPauseInGraph) {
         graph->end = std::max(graph->end, node.end);
       } else {
         graph = &device.work.emplace_back(node);

@@ -15,7 +15,7 @@ constexpr uint8_t kOwnedByC = 3;
 
 // Boyer and Moore's majority vote. The cap lets another take over once the program moves on.
 void StackReader::Coroutine::vote(Address seen_frame, Address seen_code) {
-  constexpr int kLargestLead = 200;
+  constexpr int kLargestLead = 20;
   if (lead == 0) *this = {seen_frame, seen_code};
   lead = frame == seen_frame && code == seen_code ? std::min(lead + 1, kLargestLead) : lead - 1;
 }

@@ -1,1 +1,1 @@
-gapscope_test(analysis_tests gapscope_pipeline gapscope_json gapscope_text)
+gapscope_test(analysis_tests gapscope_load gapscope_pipeline gapscope_json gapscope_text)

@@ -215,15 +215,14 @@ TEST_CASE("input_wait: a wait for another process keeps its own cause") {
   CHECK(finding.culprit->function == "decode");
 }
 
-TEST_CASE("input_wait: only a wait in Python's own code may be a DataLoader's") {
+TEST_CASE("input_wait: nothing is said of a DataLoader that the trace does not show") {
   const auto fix_for = [](const std::string& call, const Stage::Stack& stack) {
     Stage stage;
     stage.main.thread().name = stage.builder.intern("python3");
     stage.loop_with([&] { stage.main.blocked_in(call, kStall, stack, "pipe:[7]"); });
     return top_finding(stage).fix;
   };
-  CHECK_THAT(fix_for("read", {}), Catch::Contains("DataLoader"));
-  CHECK_THAT(fix_for("read", {"run_compiler()"}), !Catch::Contains("DataLoader"));
+  CHECK_THAT(fix_for("read", {}), !Catch::Contains("DataLoader"));
   CHECK_THAT(fix_for("waitpid", {}), Catch::Contains("child process"));
 }
 
@@ -345,6 +344,34 @@ TEST_CASE("timer_tick: a source at a steady rate is not the tick") {
   stage.loop(
       100, [&](int step) { stage.main.blocked_in("read", (step + 1) * 20 * kMs - stage.main.now); }, 14 * kMs);
   CHECK(top_finding(stage).cause == "input_wait");
+}
+
+TEST_CASE("a thread that has been woken, and then lacks a CPU, is not waiting for its waker") {
+  const bool throttled = GENERATE(false, true);
+  Stage stage;
+  Stage::Actor waker = stage.actor("waker");
+  stage.loop_with([&] {
+    waker.at(stage.main.now).computes(kMs);
+    if (throttled)
+      stage.builder.process(Stage::kPid)
+          .pauses.push_back({{waker.now, stage.main.now + kStall}, PauseKind::kThrottled});
+    stage.main.blocked_in("pthread_cond_wait", kStall).woken_by(waker);
+  });
+  CHECK((top_finding(stage).cause == "cpu_throttled") == throttled);
+}
+
+TEST_CASE("the GIL is not the cause where the profiler holds it, or where its holder is preempted") {
+  const auto [name, preempted, cause] = GENERATE(table<std::string, bool, std::string>(
+      {{"saver", false, "gil_wait"}, {"NSys PySampling", false, "profiler_overhead"}, {"saver", true, "preempted"}}));
+  Stage stage;
+  Stage::Actor holder = stage.actor(name);
+  stage.loop_with([&, preempted = preempted] {
+    holder.at(stage.main.now);
+    preempted ? void(holder.off_cpu(kStall).thread().off_cpu.back().reason = OffCpuReason::kPreempted)
+              : void(holder.computes(kStall));
+    stage.main.paused(PauseKind::kGilWait, kStall).thread().pauses.back().actor = holder.id;
+  });
+  CHECK(top_finding(stage).cause == cause);
 }
 
 }  // namespace gapscope::testing

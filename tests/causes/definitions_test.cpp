@@ -17,7 +17,7 @@ TEST_CASE("each cause is whole, and has the id that its file is named after") {
     for (const std::string_view text : {topic.title, topic.meaning, topic.recognised, topic.look_alikes, topic.fix}) {
       CHECK_FALSE(text.empty());
     }
-    CHECK_NOTHROW(fmt::format(fmt::runtime(definition_of(cause).seen), fmt::arg("launcher", ""),
+    CHECK_NOTHROW(fmt::format(fmt::runtime(definition_of(cause).seen), fmt::arg("launcher", ""), fmt::arg("waiter", ""),
                               fmt::arg("culprit", ""), fmt::arg("call", "")));
   }
 }

@@ -147,4 +147,32 @@ TEST_CASE("a table without its times is refused") {
                     Catch::Contains("no column 'end'"));
 }
 
+TEST_CASE("Python's frames are read from the payloads of marks, or asked for if the export lacks them") {
+  const std::string head =
+      "0100000000000000"
+      "0200000001000000"
+      "2800000000000000"
+      "2000000000000000"
+      "0100000000000000"
+      "01000000";
+  const std::string frame =
+      "0100000000000000"
+      "0200000000000000"
+      "0c00000000000000";
+  const auto with_payload = [](const std::string& blob) {
+    return loaded(R"(CREATE TABLE NVTX_PAYLOAD_SCHEMAS AS SELECT 4294967298 schemaId, 'Python Periodic Sampling' name;
+      CREATE TABLE NVTX_EVENTS AS SELECT 5 start, 34 eventType, tid globalTid, )" +
+                  blob + " binaryData FROM ids");
+  };
+  const Trace trace = with_payload("x'" + head + "01000000" + frame + "'");
+  const Frame& innermost = trace[trace.threads.at(0).sightings.at(0).stack].front();
+  CHECK(std::tuple(trace[innermost.symbol], trace[innermost.file], innermost.line) == std::tuple("saxpy", "write", 12));
+  CHECK(trace.capabilities.has(Evidence::kExportedFrames));
+
+  CHECK(with_payload("x'" + head + "ffffffff" + frame + "'").threads.empty());
+  CHECK(with_payload("'not a blob'").threads.empty());
+  CHECK_THAT(std::string(with_payload("NULL").capabilities.how_to_record(Evidence::kExportedFrames)),
+             Catch::Contains("--include-blobs"));
+}
+
 }  // namespace gapscope::testing

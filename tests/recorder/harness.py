@@ -14,6 +14,7 @@ BUILD = Path(os.environ.get("GAPSCOPE_BUILD", PROGRAMS.parents[2] / "build"))
 GAPSCOPE = BUILD / "bin/gapscope"
 RECORDED = BUILD / "tests/recorded"
 STAND_IN = RECORDED / "libstand_in_gpu.so"
+PYTHONS = sorted(BUILD.glob("pythons/*/bin/python"), key=lambda path: (len(path.parts[-3].rstrip("t")), path.parts[-3]))
 MS = 1_000_000
 DOTNET = shutil.which("dotnet", path=f"{BUILD}/dotnet/lib/dotnet:{os.environ['PATH']}")
 DOTNET_HOST = ["env", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", DOTNET, RECORDED / "Host.dll"]
@@ -26,6 +27,11 @@ needs_dotnet = unittest.skipUnless((RECORDED / "Host.dll").exists() and DOTNET, 
 def java_host(*options):
     native_access = ["-XX:+IgnoreUnrecognizedVMOptions", "--enable-native-access=ALL-UNNAMED"]
     return ["java", *native_access, *options, "-cp", RECORDED, "Host"]
+
+
+def line_of(program, marker):
+    lines = program.read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"LINE: {marker}"))
 
 
 def wait_until(condition, seconds=30):

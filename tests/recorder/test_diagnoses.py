@@ -4,13 +4,8 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import (DOTNET_HOST, MS, PROGRAMS, RECORDED, RecordCase, java_host, main, needs_dotnet, needs_java,
-                     needs_stand_in)
-
-
-def line_of(marker):
-    lines = (PROGRAMS / "stalls.cpp").read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if f"LINE: {marker}" in line)
+from harness import (DOTNET_HOST, MS, PROGRAMS, RECORDED, RecordCase, java_host, line_of, main, needs_dotnet,
+                     needs_java, needs_stand_in)
 
 
 class StallChecks:
@@ -24,7 +19,7 @@ class StallChecks:
         culprit = finding["culprit"]
         self.assertEqual((culprit["thread"], culprit["path"]), (thread, str(self.folder / "rows.txt")))
         self.assertEqual((culprit["call"], culprit["function"]), ("fprintf", "write_rows"))
-        self.assertTrue(culprit["location"].endswith(f"stalls.cpp:{line_of('rows')}"), culprit)
+        self.assertTrue(culprit["location"].endswith(f"stalls.cpp:{line_of(PROGRAMS / 'stalls.cpp', 'rows')}"), culprit)
 
     def test_many_fast_writes_add_up(self):
         self.assert_blames_rows(self.diagnose("file", "file_io"), "stalls")

@@ -52,6 +52,24 @@ Actor& Actor::off_cpu(Ns length) {
   return in_kernel(length);
 }
 
+Actor& Actor::seen_in(const Stack& stack, Ns length) {
+  TraceBuilder& builder = stage_.builder;
+  std::vector<Frame> frames;
+  for (const std::string& frame : stack) {
+    const size_t function = frame.find(':') + 1;
+    const size_t line = frame.rfind(':') + 1;
+    frames.push_back({builder.intern(frame.substr(function, line - function - 1)),
+                      {},
+                      builder.intern(frame.substr(0, function - 1)),
+                      static_cast<uint32_t>(std::stoi(frame.substr(line))),
+                      Language::kPython});
+  }
+  const StackId seen = builder.trace().stacks.intern(frames);
+  for (Ns time = now + kSamplePeriod / 2; time < now + length; time += kSamplePeriod)
+    thread().sightings.push_back({{time, time + kUs}, seen});
+  return *this;
+}
+
 Actor& Actor::paused(PauseKind kind, Ns length) {
   thread().pauses.push_back({{now, now + length}, kind});
   return in_kernel(length);

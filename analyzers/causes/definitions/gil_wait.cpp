@@ -16,7 +16,7 @@ constexpr CauseDefinition definitions::kGilWait{
     .origin = Origin::kHost,
     .charged_to = ChargedTo::kThread,
     .renamed_by = {Renamer::kAwaitedWork},
-    .seen = "During the gaps, the trace records that {launcher} waits for the GIL.",
+    .seen = "During the gaps, the trace records that {waiter} waits for the GIL.",
 };
 
 }  // namespace gapscope

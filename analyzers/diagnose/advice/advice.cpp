@@ -20,7 +20,7 @@ constexpr const AdviceTable& (*kTables[])() = {GAPSCOPE_FOR_EACH_ADVICE_TABLE(GA
 bool is_the_place(const AdviceRule& rule, const Situation& found) {
   double share = 0;
   for (const char* pattern : rule.in) share += found.share_in(pattern);
-  return (rule.in.empty() && rule.or_line.empty()) || share >= rule.least_share ||
+  return (rule.in.empty() && rule.or_line.empty()) || share >= kTellingShare ||
          std::ranges::any_of(rule.or_line, [&](const char* code) { return found.line_has(code); });
 }
 

@@ -16,8 +16,8 @@ bool has_no_torch(const Situation& s) { return !s.index.names.uses("torch"); }
 
 const AdviceTable& cupy_advice() {
   static const AdviceTable kRules = {
-      {.causes = kPlanning,
-       .in = {"cupy/fft/*", "cupyx/scipy/fft*"},
+      {.task = Task::kTransform,
+       .in = {"cupy*"},
        .title = "Making FFT plans",
        .fix = "cuFFT needs a plan for each shape, and CuPy keeps only the last 16. Raise that with "
               "cupy.fft.config.get_plan_cache().set_size(), or pad the signals to a few lengths."},

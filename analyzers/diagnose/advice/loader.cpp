@@ -1,6 +1,7 @@
 // PyTorch's DataLoader, and pools of workers that do the same job.
 
 #include "analyzers/diagnose/advice/rule.h"
+#include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
 namespace {
@@ -9,11 +10,25 @@ constexpr std::string_view kLoaderTitle = "Waiting for the data loader";
 constexpr std::string_view kPoolTitle = "Waiting for a pool of workers";
 constexpr double kMostly = 0.5;
 constexpr double kNoticeably = 0.02;
-const std::vector<const char*> kRestart = {"torch/utils/data/dataloader.py:_get_iterator",
-                                           "torch/utils/data/dataloader.py:_shutdown_workers"};
 
-bool restarts_on_the_side(const Situation& s) {
-  return !s.figures.warm_up && s.share_in(kRestart[0]) + s.share_in(kRestart[1]) < kMostly;
+// The loader ends its workers, forks new ones, and waits for their first batch.
+double share_in_restarts(const Situation& s) {
+  Ns for_new_workers = 0;
+  Ns all = 0;
+  for (const Tally::Example& example : s.tally->examples) {
+    if (example.chain.hops().empty()) continue;
+    const Thread& worker = s.index.trace[example.chain.last().thread];
+    const auto& seen = s.index.trace[s.index.names.process(worker.pid).main_thread].sightings;
+    all += example.length();
+    for_new_workers += !seen.empty() && seen.front().start > example.gap.start ? example.length() : 0;
+  }
+  return share_of(for_new_workers, all) + s.share_in("torch/utils/data/dataloader.py:_get_iterator") +
+         s.share_in("torch/utils/data/dataloader.py:_shutdown_workers");
+}
+
+bool mostly_restarts(const Situation& s) { return !s.figures.warm_up && share_in_restarts(s) >= kMostly; }
+bool also_restarts(const Situation& s) {
+  return !s.figures.warm_up && !mostly_restarts(s) && share_in_restarts(s) >= kNoticeably;
 }
 
 bool has_no_workers(const Situation& s) {
@@ -39,10 +54,10 @@ const AdviceTable& loader_advice() {
   static const AdviceTable kRules = {
       {.causes = {Cause::kInputWait},
        .task = Task::kLoader,
-       .in = kRestart,
-       .least_share = kMostly,
+       .when = mostly_restarts,
        .title = "Restarting the data loader's workers",
-       .fix = "The DataLoader ends its workers after each epoch, and forks new ones. Set persistent_workers=True."},
+       .fix = "The DataLoader ends its workers after each epoch, and the GPU waits while new ones start and load their "
+              "first batch. Set persistent_workers=True."},
       {.causes = {Cause::kInputWait},
        .task = Task::kLoader,
        .when = has_no_workers,
@@ -59,22 +74,20 @@ const AdviceTable& loader_advice() {
        .when = fills_its_cpus,
        .title = kLoaderTitle,
        .fix = "The loader's {workers} workers already fill the job's {allowed_cpus} CPUs, so a higher num_workers "
-              "cannot help. Make {what} cheaper, do it once beforehand, or move it to the GPU."},
+              "cannot help. Make each sample cheaper to load: do the work once beforehand, or move it to the GPU."},
       {.causes = {Cause::kInputWait},
        .task = Task::kLoader,
        .when = has_cpus_to_spare,
        .title = kLoaderTitle,
-       .fix = "Make {what} cheaper, or raise the DataLoader's num_workers: it has {workers}, and the job may use "
-              "{allowed_cpus} CPUs."},
+       .fix = "Make each sample cheaper to load, or raise the DataLoader's num_workers: it has {workers}, and the job "
+              "may use {allowed_cpus} CPUs."},
       {.causes = {Cause::kInputWait},
        .task = Task::kLoader,
        .title = kLoaderTitle,
        .fix = "Make each sample cheaper to load, or raise the DataLoader's num_workers."},
       {.causes = {Cause::kInputWait},
        .task = Task::kLoader,
-       .in = kRestart,
-       .least_share = kNoticeably,
-       .when = restarts_on_the_side,
+       .when = also_restarts,
        .fix = "Also set persistent_workers=True, since the workers are forked anew for each epoch.",
        .adds = true},
       {.causes = {Cause::kPageFaults, Cause::kHostCompute},

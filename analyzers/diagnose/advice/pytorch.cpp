@@ -5,6 +5,10 @@
 namespace gapscope {
 namespace {
 
+// Whichever of its parts leads.
+const std::vector kPlanning = {Cause::kDriverCall, Cause::kModuleLoad, Cause::kJitCompile, Cause::kCudaAlloc,
+                               Cause::kTinyCopies};
+
 bool runs_torch(const Situation& s) { return s.index.names.uses("torch"); }
 
 bool reads_a_number(const Situation& s) {
@@ -49,10 +53,9 @@ const AdviceTable& pytorch_advice() {
        .title = "Making FFT plans",
        .fix = "cuFFT needs a plan for each shape. Pad the signals to a few lengths; "
               "torch.backends.cuda.cufft_plan_cache.max_size says how many plans are kept."},
-      {.causes = kPlanning,
+      {.causes = {Cause::kJitCompile},
        .uses = "torch",
-       .in = {"libcudnn*", "aten::*conv*"},
-       .when = [](const Situation& s) { return s.cause == Cause::kJitCompile || s.cause == Cause::kModuleLoad; },
+       .in = {"libcudnn*", "aten::*conv*", "torch/nn/modules/conv.py:*"},
        .fix = "cuDNN prepares its kernels anew for each shape. Pad the inputs to a few shapes, and run each once "
               "before the loop. If shapes must vary, leave torch.backends.cudnn.benchmark off."},
 

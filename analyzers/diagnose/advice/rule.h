@@ -13,9 +13,8 @@ struct AdviceRule {
   std::vector<Cause> causes;  // any, if empty
   std::optional<Task> task;
   std::optional<Language> language;
-  std::string_view uses;        // a Python package that the program runs
-  std::vector<const char*> in;  // patterns for Situation::share_in, whose shares add up
-  double least_share = kTellingShare;
+  std::string_view uses;             // a Python package that the program runs
+  std::vector<const char*> in;       // patterns for Situation::share_in, whose shares add up
   std::vector<const char*> or_line;  // code on the culprit's line, which counts in place of `in`
   bool (*when)(const Situation&) = nullptr;
 
@@ -30,15 +29,12 @@ struct AdviceRule {
 
 using AdviceTable = std::vector<AdviceRule>;
 
-// Whichever of its parts leads, a library's plan for a new shape is one event.
-inline const std::vector kPlanning = {Cause::kDriverCall,  Cause::kModuleLoad, Cause::kJitCompile,
-                                      Cause::kHostCompute, Cause::kCudaAlloc,  Cause::kTinyCopies};
-
 // Each has a file of its name. The particular stands before the general.
-#define GAPSCOPE_FOR_EACH_ADVICE_TABLE(X)                                                                             \
-  X(trace)                                                                                                            \
-  X(cpus) X(lightning) X(transformers) X(loader) X(triton) X(cupy) X(jax) X(pytorch) X(asyncio) X(services) X(thread) \
-      X(python) X(native)
+#define GAPSCOPE_FOR_EACH_ADVICE_TABLE(X) \
+  X(trace)                                \
+  X(cpus)                                 \
+  X(lightning)                            \
+  X(transformers) X(loader) X(triton) X(cupy) X(jax) X(pytorch) X(asyncio) X(services) X(thread) X(python) X(native)
 
 #define GAPSCOPE_DECLARATION(name) const AdviceTable& name##_advice();
 GAPSCOPE_FOR_EACH_ADVICE_TABLE(GAPSCOPE_DECLARATION)

@@ -23,8 +23,6 @@ struct Situation : Case {
   Direction direction() const;
 
   const Actor& waiter() const { return figures.chain[figures.chain.size() - 2]; }
-  bool is_on_other_thread() const { return figures.chain.size() > 1; }
-  bool is_in_other_process() const { return is_on_other_thread() && figures.chain.front().pid != culprit().pid; }
 
   // These three are 0 if the trace does not say.
   int64_t workers() const;  // threads that run the culprit's function side by side

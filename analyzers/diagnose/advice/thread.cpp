@@ -27,6 +27,11 @@ const AdviceTable& thread_advice() {
        .when = waits_in<Syscall::kLock>,
        .fix = "On {culprit}, release the lock before {what}: under it, only hand the data over.",
        .or_queue = true},
+      {.causes = kHolders,
+       .when = waits_in<Syscall::kFileLock>,
+       .fix = "{culprit} holds the file lock during {what}. Release the lock before that, or give each process a file "
+              "of its own.",
+       .or_queue = true},
       {.causes = {Cause::kSleep},
        .when = on_other_thread,
        .fix = "If {culprit} paces the input, the GPU has nothing to do and all is well. Otherwise take the sleep out "

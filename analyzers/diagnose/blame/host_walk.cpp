@@ -69,7 +69,8 @@ void HostWalk::between_cuda_calls(const Interval& window) const {
   partition(
       thread().os_calls, window,
       [&](const OsCall& call, const Interval& part) {
-        is_incidental(call) ? outside_calls(part) : in_os_call(call, part);
+        if (is_incidental(call)) return outside_calls(part);
+        if (const Interval waiting = until_woken({call, id_, &call}, part); !waiting.empty()) in_os_call(call, waiting);
       },
       outside_calls);
 
@@ -85,14 +86,35 @@ void HostWalk::between_cuda_calls(const Interval& window) const {
 }
 
 void HostWalk::in_pause(const Pauses::Known& pause, const Interval& part) const {
-  const Basis basis = pause.inferred ? Basis::kAllStopped : Basis::kStated;
-  ThreadId actor = pause.actor;
-  if (pause.kind == PauseKind::kGilWait && actor == ThreadId::kNone)
-    actor = index_.waits.thread_behind({part, id_, nullptr, Awaited::kGil});
-  if (actor == id_) actor = ThreadId::kNone;
-  Hop own{id_, actor == ThreadId::kNone ? pause.name : StringId::kEmpty};
-  Slice& slice = emit(part, cause_of(pause.kind), basis, Confidence::kHigh, own);
-  slice.chain = slice.chain.then({actor, pause.name});
+  if (pause.kind == PauseKind::kGilWait) return in_gil_wait(pause, part);
+  const ThreadId actor = pause.actor != id_ ? pause.actor : ThreadId::kNone;
+  Slice& slice = emit(part, cause_of(pause.kind), pause.inferred ? Basis::kAllStopped : Basis::kStated,
+                      Confidence::kHigh, {id_, actor == ThreadId::kNone ? pause.name : StringId::kEmpty});
+  slice.chain.add({actor, pause.name});
+}
+
+// The GIL is the cause, whatever its holder does. But a holder that is kept from running is a victim too.
+void HostWalk::in_gil_wait(const Pause& pause, const Interval& part) const {
+  ThreadId holder = pause.actor;
+  if (holder == ThreadId::kNone) holder = index_.waits.thread_behind({part, id_, nullptr, Awaited::kGil});
+  if (holder == id_) holder = ThreadId::kNone;
+  const bool by_profiler = holder != ThreadId::kNone && names_[holder] == Role::kProfiler;
+  const auto is_held = [&](const Interval& held) {
+    if (!held.empty())
+      emit(held, by_profiler ? Cause::kProfilerOverhead : Cause::kGilWait, Basis::kStated, Confidence::kHigh, hop(),
+           holder);
+  };
+  if (holder == ThreadId::kNone || waiting_.contains(holder)) return is_held(part);
+  const OsCall* last = event_at(thread().os_calls, pause.end - 1);
+  Interval rest = last != nullptr ? until_woken({*last, id_, last}, part) : part;
+  for (const OffCpu& off : overlapping(trace_[holder].off_cpu, rest)) {
+    const Interval kept = intersect(off, rest);
+    if (off.reason != OffCpuReason::kPreempted || kept.length() < kNoticeable) continue;
+    is_held({rest.start, kept.start});
+    hand_over(kept, hop(), {holder, kept.end});
+    rest.start = kept.end;
+  }
+  is_held(rest);
 }
 
 Slice& HostWalk::emit(const Interval& part, Cause cause, Basis basis, Confidence confidence, const Hop& own,

@@ -37,6 +37,7 @@ class HostWalk {
   void follow(const Wait& wait, const Interval& part, const Wake& wake) const;
   std::optional<Wake> find(const Wait& wait) const { return index_.waits.find(wait, waiting_); }
   void in_pause(const Pauses::Known& pause, const Interval& part) const;
+  void in_gil_wait(const Pause& pause, const Interval& part) const;
   void between_cuda_calls(const Interval& window) const;
 
   // walk_cuda.cpp
@@ -57,6 +58,7 @@ class HostWalk {
 
   // walk_cpu.cpp
   bool held_off_cpu(const OffCpu& off, const Interval& part, const Hop& own, bool should_run) const;
+  Interval until_woken(const Wait& wait, const Interval& part) const;
   bool behind_teammate(const Interval& part) const;
   void in_untraced_wait(const OffCpu& off, const Interval& part) const;
   void on_cpu(const std::vector<Interval>& parts) const;

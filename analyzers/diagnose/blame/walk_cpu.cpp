@@ -13,13 +13,16 @@ constexpr double kLeastUserShare = 0.35;
 // A thread's last sample before it blocks is at most this many periods old.
 constexpr int kPeriodsToLastSample = 2;
 
+// The end of throttling is read from a counter, about this late.
+constexpr Ns kThrottleSlack = 3 * kMs;
+
 struct Judgement {
   Cause cause;
   Basis basis;
   Confidence confidence;
 };
 
-std::optional<Judgement> judge_samples(const RunningCode& running, bool scheduling_known) {
+std::optional<Judgement> judge_samples(const RunningCode& running, bool scheduling_known, bool collections_known) {
   const auto samples = static_cast<double>(running.samples);
   if (running.expected >= kConvincingSamples && samples < kLeastUserShare * running.expected) {
     if (!scheduling_known) return std::nullopt;  // it may as well have been asleep
@@ -36,7 +39,9 @@ std::optional<Judgement> judge_samples(const RunningCode& running, bool scheduli
     case Code::kTeamRuntime: return Judgement{Cause::kHostCompute, Basis::kSamples, Confidence::kMedium};
     case Code::kSpinLock: return Judgement{Cause::kLockWait, Basis::kSamples, by_count};
     // A stripped interpreter hides whether it was running the program or collecting garbage.
-    case Code::kInterpreter: return Judgement{Cause::kHostCompute, Basis::kSamples, Confidence::kMedium};
+    case Code::kInterpreter:
+      return Judgement{Cause::kHostCompute, Basis::kSamples,
+                       collections_known ? Confidence::kHigh : Confidence::kMedium};
     default: return Judgement{Cause::kHostCompute, Basis::kSamples, Confidence::kHigh};
   }
 }
@@ -64,7 +69,11 @@ Cause cause_of_taken_cpu(const Trace& trace, const Names& names, ThreadId taker,
 
 // Explains time off the CPU that the thread did not ask for. `should_run`: it cannot have blocked of its own accord.
 bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& own, bool should_run) const {
-  if (off.reason != OffCpuReason::kBlocked && is_most_of(covered(index_.pauses.throttling(id_), part), part.length())) {
+  // A thread that blocked was held too, if it goes on just as the quota is renewed.
+  const auto* throttle = longest_in(index_.pauses.throttling(id_), part);
+  const bool ends_with_it = throttle != nullptr && std::abs(throttle->end - off.end) <= kThrottleSlack;
+  if ((off.reason != OffCpuReason::kBlocked || ends_with_it) &&
+      is_most_of(covered(index_.pauses.throttling(id_), part), part.length())) {
     emit(part, Cause::kCpuThrottled, Basis::kStated, Confidence::kHigh, own);
     return true;
   }
@@ -102,6 +111,23 @@ bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& 
   return true;
 }
 
+// Explains the end of a wait, if the thread had been woken by then and lacked only a CPU. Returns what is left.
+Interval HostWalk::until_woken(const Wait& wait, const Interval& part) const {
+  const Interval ready =
+      part.length() >= kNoticeable ? intersect(part, {index_.waits.woken_by(wait), kForever}) : Interval{};
+  const OffCpu* off = ready.empty() ? nullptr : longest_in(thread().off_cpu, ready);
+  if (off == nullptr) return part;
+  if (is_most_of(covered(index_.pauses.throttling(id_), ready), ready.length())) {
+    emit(ready, Cause::kCpuThrottled, Basis::kStated, Confidence::kHigh, hop(wait));
+  } else if (const Hog hog = find_hog(trace_, index_.active, id_, *off); hog.gave_cpu_back) {
+    emit(ready, cause_of_taken_cpu(trace_, names_, hog.thread, *off), Basis::kCpuTaken, Confidence::kHigh, hop(wait),
+         hog.thread);
+  } else {
+    return part;
+  }
+  return {part.start, ready.start};
+}
+
 bool HostWalk::behind_teammate(const Interval& part) const {
   const auto last = find({part, id_, nullptr, Awaited::kTeam});
   if (last) hand_over(part, hop(), *last);
@@ -125,9 +151,11 @@ void HostWalk::in_untraced_wait(const OffCpu& off, const Interval& part) const {
 void HostWalk::on_cpu(const std::vector<Interval>& parts) const {
   const Interval whole{parts.front().start, parts.back().end};
   const bool watched = mostly_within(whole, thread().scheduling_known);
+  const bool seen_in_python = !overlapping(thread().sightings, whole).empty();
   Judgement judgement{Cause::kUnknown, Basis::kNoHostData, Confidence::kLow};
   const RunningCode running = running_code(trace_, names_, thread(), parts);
-  if (const auto sampled = judge_samples(running, watched)) {
+  if (const auto sampled =
+          judge_samples(running, watched, seen_in_python && trace_.capabilities.has(Evidence::kCollections))) {
     judgement = *sampled;
   } else if (watched) {
     judgement = {Cause::kHostCompute, Basis::kOnCpu, Confidence::kMedium};

@@ -37,6 +37,8 @@ struct Case {
     static const Actor kNobody;
     return figures.culprit ? *figures.culprit : kNobody;
   }
+  bool is_on_other_thread() const { return figures.chain.size() > 1; }
+  bool is_in_other_process() const { return is_on_other_thread() && figures.chain.front().pid != culprit().pid; }
   bool strikes_every_step() const { return figures.cadence && figures.cadence->every_steps == 1; }
 };
 

@@ -1,5 +1,8 @@
 #include "analyzers/diagnose/cases/gain.h"
 
+#include <cmath>
+
+#include "analyzers/diagnose/blame/gap_site.h"
 #include "analyzers/diagnose/index/timeline.h"
 #include "analyzers/report/words/quantities.h"
 
@@ -20,9 +23,41 @@ double most_saved(const IndexedTrace& index, const Tally& tally, const DeviceGap
   return all_seen ? share_of(waiting, device.steady_span_ns()) : 1;
 }
 
+// In bytes a nanosecond: a link delivers about four fifths of its raw rate.
+double pinned_rate(const Facts& machine) {
+  constexpr double kLaneOfGeneration3 = 0.8;
+  const auto fact = [&](const char* key, int64_t usual) {
+    const auto* value = find_fact<int64_t>(machine, key);
+    return static_cast<double>(value != nullptr && *value > 0 ? *value : usual);
+  };
+  return kLaneOfGeneration3 * std::exp2(fact("pcie_max_generation", 4) - 3) * fact("pcie_lanes", 16);
+}
+
+// Copies count as busy time, and yet the fix removes those of a checkpoint, and shortens those from unpinned memory.
+Ns copying_saved(const IndexedTrace& index, const Tally& tally, const DeviceGaps& device) {
+  const Task task = tally.keys.front().task;
+  if (task != Task::kCheckpoint && tally.cause != Cause::kPageableCopy) return 0;
+  const double rate = pinned_rate(index.trace.machine);
+  Ns saved = 0;
+  Ns reached = device.warm_up.end;
+  for (const GpuWork& work : device.device->work) {
+    const Ns alone = covered(device.span, {std::clamp(reached, work.start, work.end), work.end});
+    reached = std::max(reached, work.end);
+    if (work.kind != WorkKind::kCopy || work.launcher == ThreadId::kNone) continue;
+    const auto* stretch = event_at(index.tasks.of(work.launcher), work.start);
+    const bool of_checkpoint = stretch != nullptr && stretch->task == Task::kCheckpoint;
+    if (task == Task::kCheckpoint) {
+      saved += of_checkpoint ? alone : 0;
+    } else if (work.pageable && !of_checkpoint && work.size > kTinyCopyBytes && work.launcher == tally.main_thread()) {
+      saved += std::max<Ns>(0, alone - std::llround(static_cast<double>(work.size) / rate));
+    }
+  }
+  return saved;
+}
+
 // The share of the span that the fix would save.
 double share_saved(const IndexedTrace& index, const Tally& tally, const DeviceGaps& device, Ns span) {
-  const double lost = share_of(tally.lost, span);
+  const double lost = share_of(std::min(tally.lost + copying_saved(index, tally, device), span - 1), span);
   if (tally.cause != Cause::kLaunchBound || !is_most_of(tally.lost, device.steady_idle_ns())) {
     return std::min(lost, most_saved(index, tally, device));
   }

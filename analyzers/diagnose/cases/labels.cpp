@@ -23,6 +23,7 @@ void add_shares(const Trace& trace, const std::map<StackId, Ns>& stacks, std::ma
   for (const auto& [stack, weight] : stacks) {
     total += weight;
     for (const Frame& frame : trace[stack]) {
+      if (begins_forked_process(trace[frame.file], trace[frame.symbol])) break;
       auto& [time, counted] = functions[{frame.symbol, frame.module, frame.file}];
       if (std::exchange(counted, stack) != stack) time += weight;
       examples.try_emplace({frame.symbol, frame.module, frame.file}, &frame);

@@ -53,16 +53,30 @@ std::vector<Tally> join_pools(const IndexedTrace& index, std::vector<Tally> tall
 // In a framework's loop everything has one line, so the two must also strike together, each with the other.
 bool are_one_event(const Tally& leader, const Tally& other, const std::vector<DeviceGaps>& devices) {
   constexpr double kLeadsOften = 1.0 / 3;  // a small part need not show in every stall
+  // Launches are late because of a sync just before them, but not because of whatever else their line does.
+  const bool follows_sync = leader.cause == Cause::kSyncRoundtrip || leader.cause == Cause::kTinyCopies;
+  if (other.cause == Cause::kLaunchBound && !follows_sync) return false;
   return leader.in_warm_up() == other.in_warm_up() && may_rename(Renamer::kTask, other.cause) &&
          share_within(other, surroundings_of(leader, 0, devices), devices) >= kStrikesWith &&
          share_within(leader, surroundings_of(other, 0, devices), devices) >= kLeadsOften;
+}
+
+// The line on which the launching thread stood, whether it was at work or waited for another.
+FrameId line_held_up(const IndexedTrace& index, const Tally& tally) {
+  LineVotes votes(index);
+  Ns waited = 0;
+  for (const auto& [stack, time] : tally.by_waiting_stack) {
+    votes.add(stack, time);
+    waited += time;
+  }
+  return (is_most_of(waited, tally.lost) ? votes : lines_of(index, tally)).dominant_line();
 }
 
 // One line of Python may copy, allocate, load and compute. All of that goes with one fix.
 void join_events(const IndexedTrace& index, const std::vector<DeviceGaps>& devices, std::vector<Tally>& ranked) {
   std::map<FrameId, std::vector<Tally*>> leaders;
   for (Tally& tally : ranked) {
-    const FrameId line = lines_of(index, tally).dominant_line();
+    const FrameId line = line_held_up(index, tally);
     if (line == FrameId::kNone || definition_of(tally.cause).origin == Origin::kDevice ||
         tally.cause == Cause::kProfilerOverhead)
       continue;

@@ -5,6 +5,7 @@
 #include "analyzers/diagnose/cases/actors.h"
 #include "analyzers/diagnose/findings/logged_evidence.h"
 #include "analyzers/diagnose/index/running_code.h"
+#include "analyzers/diagnose/names/python.h"
 #include "analyzers/report/phrases.h"
 #include "analyzers/report/words/quantities.h"
 #include "analyzers/report/words/terminal.h"
@@ -73,6 +74,41 @@ std::string calls_sentence(const Trace& trace, const Tally& tally) {
   return fmt::format("During the gaps {} is in {}.", name_of_thread(trace, tally.main_thread()), list_text(parts));
 }
 
+// The functions of libraries in which the program's line spends its time.
+std::string callees_sentence(const IndexedTrace& index, const Tally& tally) {
+  constexpr double kLeastCallee = 0.08;
+  constexpr size_t kMostCallees = 3;
+  const Trace& trace = index.trace;
+  std::map<StackId, Ns> stacks;
+  for (const auto& [place, time] : tally.by_stack) stacks[place.second] += time;
+  std::map<std::string, Ns> callees;
+  Ns total = 0;
+  for (const auto& [stack, time] : stacks) {
+    total += time;
+    if (stack == StackId::kNone || stack == index.names[stack].own) continue;
+    const Frame& callee = trace[stack].front();
+    const auto package_of = [&](const Frame& frame) { return origin_of(trace[frame.file]).package(); };
+    std::string text = fmt::format("{}'s {}()", package_of(callee), trace[callee.symbol]);
+    if (trace[callee.file].empty() || is_nameless(trace[callee.symbol])) continue;
+    for (const Frame& caller : trace[stack]) {
+      if (&caller == index.names.own_frame(stack)) break;
+      if (package_of(caller) == package_of(callee)) continue;
+      if (origin_of(trace[caller.file]).kind == PythonOrigin::Kind::kInstalled && caller.symbol != callee.symbol &&
+          !trace[caller.symbol].starts_with('_'))
+        text += fmt::format(" from {}()", trace[caller.symbol]);
+      break;
+    }
+    callees[text] += time;
+  }
+  std::vector<std::string> parts;
+  while (parts.size() < kMostCallees && total > 0 && heaviest(callees).second >= kLeastCallee * total) {
+    const auto [callee, time] = heaviest(callees);
+    parts.push_back(fmt::format("{} ({})", callee, percent_text(share_of(time, total))));
+    callees.erase(callee);
+  }
+  return parts.empty() ? "" : "Beneath the line, the time goes to " + list_text(parts) + ".";
+}
+
 std::string samples_sentence(const IndexedTrace& index, const Tally& tally, const std::string& thread) {
   const Trace& trace = index.trace;
   std::map<std::string, int64_t> places;
@@ -93,6 +129,8 @@ std::string samples_sentence(const IndexedTrace& index, const Tally& tally, cons
   }
   const auto [place, count] = heaviest(places);
   if (count == 0) return "";
+  if (!tally.by_stack.empty() && (place.starts_with("python") || holds(place, "Py")))
+    return thread + " runs Python code during the gaps.";
   return fmt::format("{} is on the CPU during the gaps, with {} of {} in {}.", thread, count,
                      count_text(total, "sample"), place);
 }
@@ -130,6 +168,7 @@ const char* words_for(Task task) {
     case Task::kQueueWait: return "waiting on a queue";
     case Task::kPeerWait: return "waiting for other ranks";
     case Task::kEmptyCache: return "emptying the allocator's cache";
+    case Task::kTransform: return "making an FFT plan";
     case Task::kImport: return "importing a module";
     case Task::kCheckpoint: return "saving or loading a checkpoint";
     case Task::kLoader: return "loading data";
@@ -218,6 +257,7 @@ std::string basis_sentence(const IndexedTrace& index, const Case& found) {
   const std::string thread = name_of_thread(trace, tally.main_thread());
   const auto hops = typical_example(tally).chain.hops();
   const std::string first = name_of_thread(trace, hops.empty() ? ThreadId::kNone : hops.front().thread);
+  const std::string waiter = hops.size() > 1 ? name_of_thread(trace, hops[hops.size() - 2].thread) : first;
   const std::string& call = trace[tally.main_call()];
   switch (tally.main_basis()) {
     case Basis::kInCall: return calls_sentence(trace, tally);
@@ -234,7 +274,8 @@ std::string basis_sentence(const IndexedTrace& index, const Case& found) {
     case Basis::kStated:
     case Basis::kShortSteps:
       return fmt::format(fmt::runtime(definition_of(found.task == Task::kCapture ? found.cause : found.doing).seen),
-                         fmt::arg("launcher", first), fmt::arg("culprit", thread), fmt::arg("call", call));
+                         fmt::arg("launcher", first), fmt::arg("waiter", waiter), fmt::arg("culprit", thread),
+                         fmt::arg("call", call));
     case Basis::kSamples:
     case Basis::kFewSamples: return samples_sentence(index, tally, thread);
     case Basis::kOnCpu:
@@ -263,8 +304,7 @@ std::string basis_sentence(const IndexedTrace& index, const Case& found) {
     case Basis::kBlockedRead:
       return fmt::format("{} sleeps through the whole {}, as on a pipe or socket; the trace has no path for it.",
                          thread, call);
-    case Basis::kCpuTaken:
-      return fmt::format("{} leaves the CPU in no blocking call, and {} runs on that very CPU.", first, thread);
+    case Basis::kCpuTaken: return fmt::format("{} is ready to run, and {} runs on its CPU.", waiter, thread);
     case Basis::kCpuLost:
       return thread + " is off the CPU though ready to run; whatever ran instead is not in the trace.";
     case Basis::kOnGrid:
@@ -320,6 +360,8 @@ std::vector<std::string> evidence_for(const IndexedTrace& index, const Case& fou
     sentences.push_back(samples_sentence(index, tally, name_of_thread(index.trace, tally.main_thread())));
   }
   sentences.insert(sentences.begin() + 2, parts_sentence(tally));
+  if (found.doing == Cause::kHostCompute && (found.cause == Cause::kInputWait || found.cause == Cause::kHostCompute))
+    sentences.insert(sentences.begin() + (found.is_in_other_process() ? 1 : 2), callees_sentence(index, tally));
   if (!is_routine(found.cause) && found.basis != Basis::kRange && found.figures.lines.empty())
     sentences.push_back(range_sentence(index.trace, tally));
   std::erase(sentences, "");

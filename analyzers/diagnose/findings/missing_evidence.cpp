@@ -21,6 +21,7 @@ const char* words_for(Evidence evidence) {
     case Evidence::kSamples: return "CPU samples";
     case Evidence::kSampledCallers: return "the callers in its CPU samples";
     case Evidence::kPythonFrames: return "Python frames";
+    case Evidence::kExportedFrames: return "the Python frames that nsys recorded, since the export leaves them out";
     case Evidence::kWakers: return "who ended each wait";
     case Evidence::kCollections: return "the collector's own record of its pauses";
     case Evidence::kOwnLog: return "what the program did meanwhile, which its own log can tell";
@@ -83,6 +84,7 @@ void wish_for(const Trace& trace, const Case& found, WishList& wishes) {
       (found.cause == Cause::kFileIo && found.figures.culprit && found.culprit().path.empty())) {
     wishes.add({Evidence::kFilePaths});
   }
+  if (found.language == Language::kPython) wishes.add({Evidence::kExportedFrames});
   const bool nameless =
       found.cause == Cause::kHostCompute && found.basis == Basis::kSamples && found.culprit().function.empty();
   if (nameless && found.language == Language::kNative) wishes.add({Evidence::kSampledCallers});

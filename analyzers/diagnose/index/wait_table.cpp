@@ -34,6 +34,15 @@ std::optional<Wake> WaitTable::waker_of(const Wait& wait, const Chain& waiting) 
               edge->kind == WaitEdge::Kind::kUnlocked};
 }
 
+Ns WaitTable::woken_by(const Wait& wait) const {
+  const WaitEdge* edge = edge_of(wait);
+  if (edge == nullptr || edge->by == ThreadId::kNone || edge->start >= wait.end || trace_.is_unended(wait))
+    return wait.end;
+  const Ns resumed = resume_time(trace_[wait.thread], wait);
+  const OffCpu* off = event_at(trace_[edge->by].off_cpu, resumed - 1);
+  return off != nullptr && off->start > wait.start && resumed - off->start >= kWakeLatency ? off->start : wait.end;
+}
+
 std::optional<Wake> WaitTable::waker_or_child(const Wait& wait, const Chain& waiting) const {
   const Syscall kind = wait.call != nullptr ? names_[*wait.call] : Syscall::kOther;
   const bool sleeps = kind == Syscall::kSleep;

@@ -31,6 +31,9 @@ class WaitTable {
     return edge != nullptr && edge->by == ThreadId::kNone;
   }
 
+  // By when the thread had been woken: its waker must have run to do that. The rest of the wait is one for a CPU.
+  Ns woken_by(const Wait& wait) const;
+
   // ThreadId::kNone if nobody is found.
   ThreadId thread_behind(const Wait& wait) const { return find(wait).value_or(Wake{}).thread; }
 

@@ -58,14 +58,14 @@ constexpr std::pair<std::string_view, Api> kApiStems[] = {
 constexpr std::pair<Syscall, const char*> kSyscalls[] = {
     {Syscall::kFile,
      "open openat creat fopen freopen fdopen close fclose fflush fsync fdatasync sync syncfs sync_file_range msync "
-     "pread pwrite preadv pwritev preadv2 pwritev2 lseek fseek fseeko ftell ftello rewind stat fstat lstat fstatat "
+     "pread pwrite preadv pwritev lseek fseek fseeko ftell ftello rewind stat fstat lstat fstatat "
      "statx xstat fxstat lxstat statfs fstatfs statvfs access rename renameat renameat2 unlink unlinkat remove link "
      "symlink "
      "readlink mkdir rmdir opendir readdir closedir truncate ftruncate fallocate posix_fallocate posix_fadvise "
      "readahead splice "
      "io_submit io_uring_enter fcntl chmod fchmod mkstemp tmpfile sendfile copy_file_range aio_suspend io_getevents"},
-    {Syscall::kRead, "read readv fread fgets fgetc getc getchar getline getdelim fscanf"},
-    {Syscall::kWrite, "write writev fwrite fputs fputc putc puts putchar fprintf vfprintf printf vprintf"},
+    {Syscall::kRead, "read readv preadv2 fread fgets fgetc getc getchar getline getdelim fscanf"},
+    {Syscall::kWrite, "write writev pwritev2 fwrite fputs fputc putc puts putchar fprintf vfprintf printf vprintf"},
     {Syscall::kReceive, "recv recvfrom recvmsg recvmmsg accept accept4 connect msgrcv mq_receive mq_timedreceive"},
     {Syscall::kSend, "send sendto sendmsg sendmmsg msgsnd mq_send mq_timedsend"},
     {Syscall::kPoll, "poll ppoll select pselect epoll_wait epoll_pwait epoll_pwait2"},

@@ -112,7 +112,7 @@ FileKind classify_path(std::string_view path) {
 }
 
 Role classify_thread(std::string_view name) {
-  if (starts_with_any(name, {"[NSys", "[gapscope", "CUPTI "}) || contains_any(name, {"CommsProcesso"})) {
+  if (starts_with_any(name, {"[NSys", "NSys ", "[gapscope", "CUPTI "}) || contains_any(name, {"CommsProcesso"})) {
     return Role::kProfiler;
   }
   const bool numbered = name.size() > 8 && name.starts_with("cuda") &&

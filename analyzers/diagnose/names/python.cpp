@@ -54,6 +54,10 @@ std::string python_label(std::string_view file, std::string_view function) {
   return path.empty() ? "" : std::string(path).append(":").append(function);
 }
 
+bool begins_forked_process(std::string_view file, std::string_view function) {
+  return function == "_bootstrap" && file.ends_with("multiprocessing/process.py");
+}
+
 bool only_passes_on(std::string_view function, bool takes_any_arguments) {
   const std::string name = lower_case(function);
   return takes_any_arguments && (name == "__call__" || holds(name, "wrap") || holds(name, "decorat") ||

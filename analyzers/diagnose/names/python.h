@@ -32,4 +32,7 @@ bool only_passes_on(std::string_view function, bool takes_any_arguments);
 // A comprehension or a lambda, which goes by the function that it is written in.
 constexpr bool is_nameless(std::string_view function) { return function.starts_with('<') && function != "<module>"; }
 
+// The frames beneath this one are the parent's, as they stood when it forked.
+bool begins_forked_process(std::string_view file, std::string_view function);
+
 }  // namespace gapscope

@@ -21,6 +21,7 @@ constexpr std::pair<std::string_view, Task> kRangeRules[] = {
     {"XlaAutotuner", Task::kCompile},
     {"enumerate(DataLoader)", Task::kLoader},
     {"enumerate(DataPipe)", Task::kLoader},
+    {"aten::_fft_", Task::kTransform},
     {"gloo:", Task::kPeerWait},
 };
 
@@ -65,6 +66,10 @@ constexpr std::pair<const char*, Task> kFrameRules[] = {
     {"deepspeed/*:save_checkpoint", Task::kCheckpoint},
     {"orbax/checkpoint/*:save", Task::kCheckpoint},
     {"<built-in method write_record*", Task::kCheckpoint},
+
+    {"cupy/fft/_fft.py:_exec_fft*", Task::kTransform},
+    {"cupy/fft/_fft.py:_get_cufft_plan*", Task::kTransform},
+    {"cupyx/scipy/fftpack/_fft.py:get_fft_plan", Task::kTransform},
 
     {"<frozen importlib._bootstrap>:_find_and_load*", Task::kImport},
     {"<built-in function _cuda_emptyCache>", Task::kEmptyCache},
@@ -151,6 +156,7 @@ std::optional<Cause> cause_of_task(Task task) {
     case Task::kPeerWait:
     case Task::kLoader: return Cause::kInputWait;
     case Task::kEmptyCache: return Cause::kCudaAlloc;
+    case Task::kTransform: return Cause::kDriverCall;
     case Task::kImport: return Cause::kModuleLoad;
     case Task::kCapture: return Cause::kGraphCapture;
     case Task::kCompile: return Cause::kJitCompile;

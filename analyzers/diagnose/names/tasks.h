@@ -24,6 +24,7 @@ enum class Task : uint8_t {
   kQueueWait,
   kPeerWait,    // a collective on the CPU
   kEmptyCache,  // from here on, see has_many_parts()
+  kTransform,   // an FFT, in which all but the launches is the making of a plan
   kImport,
   kCheckpoint,
   kLoader,

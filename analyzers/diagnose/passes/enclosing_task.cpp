@@ -29,6 +29,7 @@ Slice as_part_of(const Stretch& stretch, Slice slice, size_t depth) {
     slice.task = stretch.task;
     return slice;
   }
+  if (stretch.task == Task::kTransform && slice.cause == Cause::kLaunchBound) return slice;
   // Loading data is worth looking into, so the chain goes on to whoever does it, and how.
   const bool is_input = cause == Cause::kInputWait;
   if (!may_rename(is_input ? Renamer::kAwaitedWork : Renamer::kTask, slice.cause) && slice.cause != cause) return slice;

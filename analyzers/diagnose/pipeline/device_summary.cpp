@@ -34,6 +34,8 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
     summary.start_ns = gaps.span.front().start;
     summary.end_ns = gaps.span.back().end;
   }
+  summary.rank = device.rank;
+  summary.shared_gpu = device.shared_gpu;
   summary.span_ns = gaps.span_ns;
   summary.idle_ns = gaps.idle_ns;
   summary.busy_ns = gaps.span_ns - gaps.idle_ns;

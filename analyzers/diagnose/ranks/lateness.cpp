@@ -1,5 +1,9 @@
 #include "analyzers/diagnose/ranks/lateness.h"
 
+#include <cmath>
+
+#include "analyzers/report/words/quantities.h"
+#include "collectors/support/shares.h"
 #include "collectors/support/statistics.h"
 
 namespace gapscope::ranks {
@@ -81,9 +85,16 @@ Lateness find_lateness(const Job& job) {
       root = *held;
       delay.finding = finding_behind(job, job.meetings[root], lasts[root], delay.typical);
     }
-    // Profilers start at different moments, which makes one rank late for the first collective.
+    // Profilers start at different moments, which makes one rank late for the first collective. Ranks also warm up at
+    // their own pace.
     if (lasts[root].attendance == 0 && delay.finding < 0) continue;
+    if (const auto& warm_up = job.members[lasts[root].member].device->warm_up;
+        warm_up && job.at(lasts[root]).end <= warm_up->end_ns)
+      continue;
     delay.culprit = lasts[root].member;
+    delay.removable = std::llround(share_of(delay.exposed, delay.waited) * static_cast<double>(delay.typical));
+    if (const Ns idle = job.at(lasts[root]).idle_before; is_most_of(idle, delay.removable))
+      delay.removable = std::min(delay.removable, idle);
     delay.passed_on = root != index;
     lateness.delays.push_back(delay);
     for (const auto& seat : meeting.seats) lateness.waited[seat.member] += job.at(seat).length - shortest;

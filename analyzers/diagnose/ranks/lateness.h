@@ -11,6 +11,7 @@ struct Delay {
   Ns typical = 0;        // the median wait of the others
   Ns waited = 0;         // by all of them together
   Ns exposed = 0;        // the part of that which no other work overlapped
+  Ns removable = 0;      // what the job would save: no more than the culprit sat idle, if that is why it was late
   bool passed_on = false;
 };
 

@@ -40,7 +40,9 @@ std::vector<Member> members_of(std::span<const Report> reports) {
   for (const Report& report : reports) {
     for (const DeviceSummary& device : report.devices) {
       std::string label = label_of_rank(report);
-      if (report.devices.size() > 1) {
+      if (device.rank) {
+        label = fmt::format("rank {}", *device.rank);
+      } else if (report.devices.size() > 1) {
         label =
             reports.size() > 1 ? fmt::format("device {} of {}", device.id, label) : fmt::format("device {}", device.id);
       }

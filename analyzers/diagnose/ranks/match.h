@@ -26,6 +26,8 @@ struct Member {
   std::string label;
   std::vector<Attendance> attendances;  // in order of their ends
   std::optional<Ns> clock_offset;       // to the first member's clock
+
+  std::optional<int64_t> rank() const { return device->rank ? device->rank : report->rank; }
 };
 
 // One collective, on all the members that it was found on.

@@ -49,7 +49,7 @@ std::vector<RankSummary> summaries_of(const ranks::Job& job, const ranks::Latene
   for (const ranks::Member& member : job.members) {
     const auto& all = member.attendances;
     summaries.push_back({.label = member.label,
-                         .rank = member.report->rank,
+                         .rank = member.rank(),
                          .trace = member.report->trace,
                          .device = member.id,
                          .clock_offset_ns = member.clock_offset,

@@ -33,6 +33,7 @@ constexpr double kLeastWaiting = 0.005;
 struct Totals {
   Ns waited = 0;
   Ns exposed = 0;
+  Ns delayed = 0;  // what the job as a whole lost
   Ns worst = 0;
   Ns passed_on = 0;
   std::map<uint32_t, Ns> by_member;
@@ -44,6 +45,7 @@ Totals totals_of(const Lateness& lateness) {
   for (const Delay& delay : lateness.delays) {
     totals.waited += delay.waited;
     totals.exposed += delay.exposed;
+    totals.delayed += delay.removable;
     totals.worst = std::max(totals.worst, delay.typical);
     totals.passed_on += delay.passed_on ? delay.waited : 0;
     totals.by_member[delay.culprit] += delay.waited;
@@ -123,11 +125,30 @@ std::string straggler_fix(const Job& job, const RootCause& root, bool one_rank) 
   return "On every rank: " + root.finding->fix;
 }
 
+// Ranks that share the late one's GPU do their own work while it is idle, and would have to take turns with it.
+Ns work_of_sharers(const Job& job, const Member& late, int64_t turns) {
+  double work = 0;
+  for (const Member& other : job.members) {
+    if (&other == &late || other.report != late.report || !late.device->shared_gpu ||
+        other.device->shared_gpu != late.device->shared_gpu)
+      continue;
+    Ns busy = other.device->busy_ns;
+    for (const Attendance& attendance : other.attendances) busy -= attendance.alone;
+    work += static_cast<double>(std::max<Ns>(busy, 0)) * share_of(turns, std::ssize(other.attendances));
+  }
+  return static_cast<Ns>(work);
+}
+
 // `idle` is that of all the job's GPUs.
 std::optional<Observation> find_straggler(const Job& job, const Lateness& lateness, Ns idle) {
   const Totals totals = totals_of(lateness);
   Ns span = 0;
-  for (const Member& member : job.members) span += member.attendances.empty() ? 0 : member.device->span_ns;
+  Ns longest_span = 0;
+  for (const Member& member : job.members) {
+    const Ns own = member.attendances.empty() ? 0 : member.device->after_warm_up().span_ns;
+    span += own;
+    longest_span = std::max(longest_span, own);
+  }
   // Waiting is held to the limits of a healthy GPU's idle time.
   const bool long_wait = totals.worst >= kUnhealthyGap;
   const double share = share_of(totals.waited, span);
@@ -168,8 +189,9 @@ std::optional<Observation> find_straggler(const Job& job, const Lateness& latene
   }
   observation.fix = straggler_fix(job, root, one_rank);
   if (root.finding != nullptr) observation.culprit = root.finding->culprit;
-  if (totals.exposed > 0 && totals.exposed < span)
-    observation.expected_gain = share_of(totals.exposed, span - totals.exposed);
+  if (const Ns saved = totals.delayed - work_of_sharers(job, member, std::ssize(lateness.delays));
+      saved > 0 && saved < longest_span)
+    observation.expected_gain = share_of(saved, longest_span - saved);
   observation.figures = {{"pattern", std::string(one_rank ? "one_rank" : "takes_turns")},
                          {"late", member.label},
                          {"late_device", member.id},
@@ -179,7 +201,7 @@ std::optional<Observation> find_straggler(const Job& job, const Lateness& latene
                          {"worst_wait_ns", totals.worst},
                          {"late_collectives", std::ssize(lateness.delays)},
                          {"matched_collectives", std::ssize(job.meetings)}};
-  if (member.report->rank) observation.figures["rank"] = *member.report->rank;
+  if (member.rank()) observation.figures["rank"] = *member.rank();
   return observation;
 }
 

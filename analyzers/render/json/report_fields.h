@@ -28,7 +28,8 @@ GAPSCOPE_JSON_FIELDS(WarmUpSummary, FIELD(end_ns), FIELD(span_ns), FIELD(idle_ns
 GAPSCOPE_JSON_FIELDS(DeviceSummary, FIELD(id), FIELD(name), FIELD(start_ns), FIELD(end_ns), FIELD(span_ns),
                      FIELD(busy_ns), FIELD(idle_ns), FIELD(gap_count), FIELD(longest_gap_ns), FIELD(startup_ns),
                      FIELD(startup_cause), FIELD(tail_ns), FIELD(summarised_ns), FIELD(summarised_idle_ns),
-                     FIELD(skipped_ns), FIELD(warm_up), FIELD(steps), FIELD(profile), FIELD(overview));
+                     FIELD(skipped_ns), FIELD(warm_up), FIELD(steps), FIELD(profile), FIELD(overview), FIELD(rank),
+                     FIELD(shared_gpu));
 GAPSCOPE_JSON_FIELDS(GapStory::Part, FIELD(start_ns), FIELD(end_ns), FIELD(cause), FIELD(chain));
 GAPSCOPE_JSON_FIELDS(GapStory::Activity, FIELD(start_ns), FIELD(end_ns), FIELD(state), FIELD(label));
 GAPSCOPE_JSON_FIELDS(GapStory::Row, FIELD(actor), FIELD(role), FIELD(activities));

@@ -78,8 +78,8 @@ class ReportPrinter {
     for (const std::string& rank : rank_lines(report_, everything_)) line(rank);
     if (report_.devices.size() > 1 && report_.ranks.empty()) {
       for (const DeviceSummary& device : report_.devices) {
-        line(fmt::format("Device {}{}: {}", device.id, device.name.empty() ? "" : ", " + device.name,
-                         idle_text(device)));
+        line(fmt::format("{} {}{}: {}", device.rank ? "Rank" : "Device", device.rank.value_or(device.id),
+                         device.name.empty() ? "" : ", " + device.name, idle_text(device)));
         text_ += idle_strip(device, style_, kIndent);
       }
     }
