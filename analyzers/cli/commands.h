@@ -11,6 +11,7 @@ using Arguments = std::vector<std::string>;
 int run_analyze(const Arguments& arguments);
 int run_compare(const Arguments& arguments);
 int run_explain(const Arguments& arguments);
+int run_inspect(const Arguments& arguments);
 int run_probe(const Arguments& arguments);
 int run_record(const Arguments& arguments);
 

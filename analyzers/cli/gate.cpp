@@ -29,7 +29,9 @@ int gate_result(const std::vector<std::string>& failures) {
 
 std::vector<std::string> idle_failures(const Report& report, double limit) {
   std::vector<std::string> failures;
-  if (report.span_ns() == 0) failures.emplace_back("the trace has no GPU work, so the limit cannot be checked");
+  if (report.is_hung()) return {"the job is hung"};
+  if (report.span_ns() == 0 || report.devices.front().absent)
+    failures.emplace_back("the trace has no GPU work, so the limit cannot be checked");
   for (const DeviceSummary& device : report.devices) {
     const double idle = share_of(device.idle_ns, device.span_ns);
     if (idle <= limit) continue;

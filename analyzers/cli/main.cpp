@@ -21,6 +21,7 @@ struct Command {
 constexpr Command kCommands[] = {
     {"analyze", run_analyze, "find a trace's gaps, their causes and their fixes"},
     {"record", run_record, "run a program and record what holds its GPU up"},
+    {"inspect", run_inspect, "look at a job that is already running, or stuck"},
     {"compare", run_compare, "what differs between runs or machines, and why"},
     {"probe", run_probe, "this machine's facts, latencies and bandwidths"},
     {"explain", run_explain, "what a cause means, and how to fix it"},
@@ -31,7 +32,8 @@ void print_usage(std::FILE* stream) {
   for (const Command& command : kCommands) fmt::print(stream, "  {:<10}{}\n", command.name, command.summary);
   fmt::print(stream,
              "\nTo begin:\n"
-             "  nsys profile -o run ./your-program\n"
+             "  gapscope record --analyze -- python train.py\n"
+             "  gapscope inspect PID\n"
              "  gapscope analyze run.nsys-rep\n\n"
              "'gapscope COMMAND --help' lists a command's options; 'gapscope --version' prints the version.\n"
              "Exit status: 0 done; 1 a gate that you asked for failed; 2 bad usage or unreadable input.\n");

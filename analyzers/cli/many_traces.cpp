@@ -34,13 +34,13 @@ std::vector<std::string> names_of(const Files& files) {
   return names;
 }
 
+}  // namespace
+
 std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
 }
-
-}  // namespace
 
 Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsigned jobs) {
   const std::vector<std::string> names = names_of(files);

@@ -19,4 +19,6 @@ Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsign
 void write_rank_reports(const Files& files, const AnalyzeFile& analyze_file, const std::filesystem::path& folder,
                         bool node_local);
 
+std::string host_name();
+
 }  // namespace gapscope

@@ -20,7 +20,7 @@ const Observation* leading_straggler(const Report& report, const std::vector<con
 // A flight recorder that met no gap as long as its threshold.
 bool has_only_totals(const Report& report) { return report.span_ns() == 0 && report.devices.front().summarised_ns > 0; }
 
-// No work ends such a stretch, so it is no gap. But it is too long for a program's exit, and may be a hang.
+// For a report with no `standstill`. No work ends such a stretch, so it is no gap, but it is too long for an exit.
 std::optional<Ns> long_tail(const Report& report) {
   const DeviceSummary& last = *std::ranges::min_element(report.devices, {}, &DeviceSummary::tail_ns);
   if (last.tail_ns < std::clamp(last.span_ns + last.summarised_ns, kSecond, 10 * kSecond)) return std::nullopt;
@@ -84,8 +84,10 @@ std::string headline_figures(const Report& report) {
       idle_ns += device.summarised_idle_ns;
     }
   }
-  const std::string idle =
-      fmt::format("idle {} ({})", duration_text(idle_ns), percent_text(share_of(idle_ns, span_ns)));
+  if (first.absent)
+    return fmt::format("No GPU is in use; the main thread was followed for {}.", duration_text(first.span_ns));
+  const std::string idle = fmt::format("idle {}{} ({})", report.estimated ? "an estimated " : "",
+                                       duration_text(idle_ns), percent_text(share_of(idle_ns, span_ns)));
   if (report.devices.size() > 1) {
     return fmt::format("{} {}, {} together: {}.", report.devices.size(), first.rank ? "ranks" : "GPUs",
                        duration_text(span_ns), idle);
@@ -95,7 +97,15 @@ std::string headline_figures(const Report& report) {
 }
 
 std::string headline_verdict(const Report& report) {
+  if (report.is_hung()) return "Hung. " + report.standstill.value_or(StandstillSummary{}).seen;
   if (report.devices.empty()) return "";
+  if (report.standstill)
+    return (report.estimated
+                ? ""
+                : warm_up_text(report) +
+                      (report.stalls_after_warm_up() ? verdict_on_gaps(report) : "No stalls until the last GPU work.") +
+                      " ") +
+           report.standstill->seen;
   const auto tail = long_tail(report);
   if (!tail) return warm_up_text(report) + verdict_on_gaps(report);
   return fmt::format(

@@ -44,6 +44,7 @@ const char* words_for(PauseKind kind) {
     case PauseKind::kModuleLoad: return "loading code";
     case PauseKind::kJitCompile: return "compiling";
     case PauseKind::kProfiler: return "profiler";
+    case PauseKind::kLaunching: return "launching";
     case PauseKind::kLostRecords: return "records lost";
   }
   return "paused";
@@ -70,6 +71,7 @@ bool is_real_idle(const Finding& finding) {
 }
 
 bool is_worth_detail(const Finding& finding, const Report& report) {
+  if (report.is_hung()) return finding.hang;
   constexpr double kGainWorthHaving = 0.05;  // more than its idle time, if the fix shortens copies too
   if (finding.is(Cause::kPageableCopy) && finding.expected_gain >= kGainWorthHaving) return true;
   if (finding.normal || finding.warm_up || !report.stalls_after_warm_up()) return false;
@@ -80,6 +82,7 @@ bool is_worth_detail(const Finding& finding, const Report& report) {
 
 std::string rhythm_text(const Finding& finding) {
   const StallSizes& stalls = finding.stalls;
+  if (finding.hang) return "Still under way after " + duration_text(stalls.worst_ns, 2);
   const bool bursts = stalls.gap_count > stalls.count;
   std::string text = count_text(stalls.count, bursts ? "burst" : "gap");
   if (bursts) text += fmt::format(" ({} in all)", count_text(stalls.gap_count, "gap"));
@@ -170,6 +173,16 @@ std::vector<LineShare> lines_to_quote(const std::optional<Actor>& culprit, const
   if (lines.size() > 1 || (lines.size() == 1 && !lines[0].source.empty())) return lines;
   if (!culprit || culprit->source.empty()) return {};
   return {{culprit->function, culprit->location, culprit->source}};
+}
+
+std::vector<LineShare> lines_to_quote(const Finding& finding) {
+  if (!finding.hang) return lines_to_quote(finding.culprit, finding.lines);
+  std::vector<LineShare> lines;
+  for (const Actor& hop : finding.chain) {
+    if (!hop.location.empty() && (lines.empty() || lines.back().location != hop.location))
+      lines.push_back({hop.function, hop.location, hop.source});
+  }
+  return lines;
 }
 
 std::string pause_text(const Trace& trace, const Pause& pause) {

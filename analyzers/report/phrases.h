@@ -32,6 +32,8 @@ std::string stack_text(const std::vector<StackFrame>& stack);
 
 // What to quote of the program: the lines with their shares, or else the culprit's. None if the chain says it all.
 std::vector<LineShare> lines_to_quote(const std::optional<Actor>& culprit, const std::vector<LineShare>& lines = {});
+// Of a hang, the line of each thread in the chain.
+std::vector<LineShare> lines_to_quote(const Finding& finding);
 
 std::string pause_text(const Trace& trace, const Pause& pause);  // "collection: generation 2"
 

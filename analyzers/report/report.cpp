@@ -59,6 +59,11 @@ void Report::remove_source() {
   for (Observation& observation : observations) {
     if (observation.culprit) observation.culprit->source.clear();
   }
+  if (standstill) {
+    for (auto* places : {&standstill->threads, &standstill->ranks}) {
+      for (Place& place : *places) place.example.source.clear();
+    }
+  }
   for (GapStory& story : stories) {
     for (GapStory::Part& part : story.parts) remove_from(part.chain);
   }

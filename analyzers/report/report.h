@@ -9,6 +9,7 @@
 #include "analyzers/causes/cause.h"
 #include "analyzers/report/profile.h"
 #include "analyzers/report/ranks.h"
+#include "analyzers/report/standstill.h"
 #include "collectors/model/trace.h"
 
 namespace gapscope {
@@ -18,26 +19,6 @@ constexpr int64_t kReportSchema = 1;
 // A GPU is healthy if it reaches neither.
 constexpr Ns kUnhealthyGap = 10 * kMs;
 constexpr double kUnhealthyIdleShare = 0.02;
-
-struct StackFrame {
-  std::string function;
-  std::string file;  // of the source or, where that is not known, of the binary
-  std::optional<int64_t> line;
-  std::string language;  // "python" or "native"
-};
-
-// A thread, and what it was doing.
-struct Actor {
-  int64_t pid = 0;
-  int64_t tid = 0;  // 0 for one that is known only from a log
-  std::string thread;
-  std::string call;
-  std::string function;  // the innermost of the program's own
-  std::string location;  // the line of it that was being run, as file:line
-  std::string path;
-  std::string source;             // the text of that line
-  std::vector<StackFrame> stack;  // innermost first
-};
 
 // One of the program's lines, and its share of a finding's time.
 struct LineShare {
@@ -78,6 +59,7 @@ struct Finding {
   std::string confidence;
   bool normal = false;   // no more than any healthy program has
   bool warm_up = false;  // its gaps lie before the main loop is under way
+  bool hang = false;     // its gap had not ended when the trace did
   std::optional<Actor> culprit;
   std::vector<Actor> chain;
   std::vector<LineShare> lines;  // the top few, where the trace has Python frames
@@ -158,6 +140,7 @@ struct DeviceSummary {
   StepProfile profile;
   Overview overview;
   std::optional<int64_t> rank;        // where one trace has several
+  bool absent = false;                // no GPU is in use, and the figures are of the main thread's time
   std::optional<int64_t> shared_gpu;  // the CUDA device number, if other ranks run there too
 
   bool is_stalled() const;
@@ -196,12 +179,12 @@ struct GapStory {
 
 struct Report {
   int64_t schema = kReportSchema;
-  std::string verdict;  // "healthy", "stalled" or "no_gpu_data"
+  std::string verdict;  // "healthy", "stalled", "hung" or "no_gpu_data"
   std::string trace;    // the file's name, without its folder
   std::string source;
   Facts machine;
   std::vector<DeviceSummary> devices;
-  std::vector<Finding> findings;  // most time lost first
+  std::vector<Finding> findings;  // a hang first, and then most time lost first
   std::string origin_ns = "0";
   std::vector<ListedGap> gaps;  // in order of time
   std::vector<Observation> observations;
@@ -212,7 +195,10 @@ struct Report {
   std::optional<int64_t> world_size;
   std::vector<CollectiveSeries> collectives;
   std::vector<RankSummary> ranks;  // in the merged report of a job, one for each device
+  std::optional<StandstillSummary> standstill;
+  bool estimated = false;  // the job was seen from outside, so its idle time is an estimate
 
+  bool is_hung() const { return verdict == "hung"; }
   Ns span_ns() const;  // over all devices
   Ns idle_ns() const;
   Ns steady_span_ns() const;  // without the warm-up

@@ -58,6 +58,29 @@ struct WaitEdge : Interval {
   uint64_t object = 0;            // the same for all waits on one lock, pipe or the like; 0 if not known
 };
 
+// Whom a thread was seen to wait for, at one moment. Several at one moment are alternatives.
+struct Tie {
+  enum class Kind : uint8_t {
+    kHolder,        // of a lock that states its owner
+    kLikelyHolder,  // of one that does not
+    kNoHolder,      // of a lock that no thread is seen to hold
+    kForkedHolder,  // the same, in a process that got the lock by a fork
+    kGilHolder,
+    kEnd,     // of a thread or a child
+    kWriter,  // it has the other end of a pipe or socket
+    kReader,
+    kDeadChild,
+    kCaller,  // nobody in the job: it listens on a socket, or reads a terminal
+  };
+  Ns time = 0;
+  Kind kind = Kind::kHolder;
+  ThreadId other = ThreadId::kNone;  // the first thread, if only the process is known
+  uint32_t status = 0;               // of a dead child, as waitpid gives it
+
+  bool is_lock() const { return kind <= Kind::kGilHolder; }
+  bool is_stream() const { return kind == Kind::kWriter || kind == Kind::kReader; }
+};
+
 enum class OffCpuReason : uint8_t { kUnknown, kBlocked, kPreempted };
 
 struct OffCpu : Interval {
@@ -70,6 +93,8 @@ struct OffCpu : Interval {
 struct Sample {
   Ns time = 0;
   StackId stack{};
+  bool asleep = false;   // only while a collector is at work: the stack then goes to the call
+  bool repeats = false;  // all registers are as in an earlier one
 };
 
 // Where a thread was seen to stand, on the CPU or off it. A call has the stack that was seen during it, which spares
@@ -105,6 +130,7 @@ enum class PauseKind : uint8_t {
   kJitCompile,
   kProfiler,
   kLostRecords,
+  kLaunching,  // the GPU is estimated to run dry between launches that are too quick to be seen
 };
 
 // A stretch whose nature the source states outright, so that it need not be inferred.

@@ -23,8 +23,9 @@ struct Frame {
   StringId file{};    // of the source, where known
   uint32_t line = 0;
   Language language = Language::kNative;
-  bool forwards = false;  // the function takes any arguments, as a decorator's wrapper does
-  StringId source{};      // the text of the line, where it was recorded
+  bool forwards = false;      // the function takes any arguments, as a decorator's wrapper does
+  bool in_open_loop = false;  // the innermost loop around the line is a `while` that has no deadline
+  StringId source{};          // the text of the line, where it was recorded
 
   bool operator==(const Frame&) const = default;
 };

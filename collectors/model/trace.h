@@ -28,6 +28,7 @@ struct Thread {
   std::vector<Sample> samples;
   std::vector<Sighting> sightings;
   std::vector<WaitEdge> edges;
+  std::vector<Tie> ties;
   std::vector<Range> ranges;  // a parent precedes its children
   std::vector<Pause> pauses;
   std::vector<Interval> gil_holds;
@@ -65,6 +66,13 @@ struct Summary : Interval {
   Ns busy_ns = 0;
 };
 
+// The first piece of a process's work that had not finished when the recording ended.
+struct UnendedWork {
+  StringId name{};  // empty if only a wait for it was seen
+  ThreadId launcher = ThreadId::kNone;
+  bool is_collective = false;  // or may be one
+};
+
 struct Device {
   int64_t id = 0;  // the CUDA device number; ranks that share a GPU each have a Device, with the next free one
   std::string name;
@@ -73,6 +81,8 @@ struct Device {
   std::vector<Summary> summaries;
   std::optional<int64_t> rank;        // where one trace has several
   std::optional<int64_t> shared_gpu;  // the CUDA device number, if other ranks run there too
+  std::optional<UnendedWork> unended;
+  bool absent = false;  // no GPU is in use, and this stands in so that the main thread's time can be told
 };
 
 // Something about the machine, read now and then: disk throughput, interrupts, GPU clocks.
@@ -94,6 +104,8 @@ struct Trace {
   std::optional<Ns> epoch;  // the wall clock at time 0, in nanoseconds since 1970
   std::optional<Ns> start;  // when recording began
   std::optional<Ns> end;    // and ended
+  bool cut_short = false;   // the program had not ended by itself then
+  bool estimated = false;   // the GPU's work was not seen, but is worked out from the threads' stacks
 
   StringPool strings;
   StackPool stacks;

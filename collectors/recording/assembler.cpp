@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "collectors/recording/gpu_code.h"
 #include "collectors/recording/graph_nodes.h"
 
 namespace gapscope::recording {
@@ -18,6 +19,14 @@ bool is_a_time(int64_t time) { return time >= 0 && time < kLatestTime; }
 void sort_pauses(std::vector<Pause>& pauses) {
   std::ranges::stable_sort(
       pauses, [](const Pause& a, const Pause& b) { return std::tie(a.start, b.end) < std::tie(b.start, a.end); });
+}
+
+Ns last_work_end(const Trace& trace) {
+  Ns last = 0;
+  for (const Device& device : trace.devices) {
+    for (const GpuWork& work : device.work) last = std::max(last, work.end);
+  }
+  return last;
 }
 
 std::string_view lost_words(rec::Lost::What what) {
@@ -53,7 +62,9 @@ void Assembler::add(const rec::Session& session) {
   if (has_session_ || !is_a_time(session.start)) return;
   has_session_ = true;
   Trace& trace = builder_.trace();
-  trace.source = fmt::format("gapscope record {}", session.version);
+  trace.source = fmt::format("gapscope {} {}", session.from_outside ? "inspect" : "record", session.version);
+  trace.estimated = session.from_outside;
+  program_ = session.pid;
   trace.origin = session.start;
   trace.start = 0;
   if (session.epoch < 4 * kForever) trace.epoch = static_cast<Ns>(session.epoch);
@@ -88,8 +99,8 @@ void Assembler::add(const rec::Watch& watch, Interval time) {
   watch.what == rec::Watch::What::kGpuDone ? gpu_.probe_finished(watch.pid) : host_.add(watch, time);
 }
 
-void Assembler::add(const rec::Annotation& range, Interval time) {
-  thread_of(range).ranges.push_back(Range{time, builder_.intern(range.name), RangeKind::kAnnotation});
+void Assembler::add(const rec::NativeLook& look, Interval time) {
+  thread_of(look).samples.push_back({time.start, stacks_.provisional_id(look.stack), look.asleep, look.repeats});
 }
 
 void Assembler::add(const rec::Switch& off, Interval time) {
@@ -115,6 +126,18 @@ void Assembler::add(const rec::Lost& lost, Interval time) {
   lost.pid == 0 ? host_.add_to_every_process(pause) : builder_.process(lost.pid).pauses.push_back(pause);
 }
 
+// A signal that the program outlived, and went on working after, ended nothing.
+void Assembler::set_end(Trace& trace) const {
+  // A thread that the signal kills was last seen in its call up to this long before.
+  constexpr Ns kLastLook = 30 * kMs;
+  const Ns worked = last_work_end(trace);
+  const auto signal = interruptions_.lower_bound(worked);
+  trace.cut_short = signal != interruptions_.end() || !finish_ || finish_->second;
+  trace.end = signal != interruptions_.end() ? std::max(worked, *signal - kLastLook)
+              : trace.estimated && finish_   ? finish_->first
+                                             : end_;
+}
+
 void Assembler::add_warnings(Trace& trace, rec::Ending ending, int64_t launches_without_work) const {
   const auto count = [&](std::string_view what, auto number) {
     if (number > 0) trace.warnings.push_back(fmt::format("{}: {}.", what, number));
@@ -124,9 +147,10 @@ void Assembler::add_warnings(Trace& trace, rec::Ending ending, int64_t launches_
   count("Records with impossible times, which were left out", impossible_times_);
   if (ending == rec::Ending::kDamaged) {
     trace.warnings.emplace_back("The recording is damaged; what lies before the damage was read.");
-  } else if (!finished_) {
+  } else if (!finish_) {
     trace.warnings.emplace_back("The recording has no ending: it is still being written, or was cut off.");
-  } else if (std::ranges::any_of(gpu_.deliveries(), [](const auto& entry) { return !entry.second.complete; })) {
+  } else if (*trace.end - last_work_end(trace) < kSecond &&
+             std::ranges::any_of(gpu_.deliveries(), [](const auto& entry) { return !entry.second.complete; })) {
     trace.warnings.emplace_back(
         "A process ended abruptly or outlived the recording, so up to a second of its last GPU work is missing.");
   }
@@ -138,11 +162,21 @@ Trace Assembler::finish(rec::Ending ending, unsigned jobs) && {
   join_graph_nodes(builder_.trace());
   Trace trace = std::move(builder_).finish(jobs);
   host_.complete(trace, {0, end_});
+  set_end(trace);
+  gpu_.add_unended_work(trace);
   add_warnings(trace, ending, mark_missing_work(trace, gpu_.deliveries(), end_));
+  estimate_.add_devices(trace);
+  if (trace.devices.empty() && (trace.cut_short || trace.estimated)) add_absent_device(trace, program_);
+  add_unended_cuda_calls(trace);
+  give_calls_their_stacks(trace);
   for (Thread& thread : trace.threads) sort_pauses(thread.pauses);
   for (Process& process : trace.processes) sort_pauses(process.pauses);
 
-  trace.end = end_;
+  if (trace.estimated) {
+    for (const Evidence kind : {Evidence::kCudaCalls, Evidence::kWakers, Evidence::kSamples})
+      trace.capabilities.lack(kind, "gapscope record -- YOUR_PROGRAM");
+    return trace;
+  }
   lack_what_nsys_adds(trace.capabilities);
   trace.capabilities.lack(Evidence::kRawSystemCalls, "strace -f -T -tt YOUR_PROGRAM");
   trace.capabilities.lack(Evidence::kSampledCallers, "c++ -g -fno-omit-frame-pointer YOUR_SOURCES");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collectors/recording/estimate.h"
 #include "collectors/recording/gpu_side.h"
 #include "collectors/recording/host_side.h"
 #include "collectors/recording/python_stacks.h"
@@ -31,11 +32,17 @@ class Assembler {
   void add(const rec::SourceText& source) { python_.add(source); }
   void add(const rec::PythonStack& stack) { python_.add(stack); }
   void add(const rec::Text& text) { gpu_.add(text); }
-  void add(const rec::Gpu& gpu) { gpu_.add(gpu); }
+  void add(const rec::Gpu& gpu) { builder_.trace().estimated ? estimate_.add(gpu) : gpu_.add(gpu); }
   void add(const rec::Rank& rank);
 
-  void add(const rec::Finish& /*finish*/, Interval /*time*/) { finished_ = true; }
-  void add(const rec::Interruption& /*interruption*/, Interval /*time*/) {}
+  void add(const rec::RangeStackPlace& /*place*/) {}
+
+  void add(const rec::Finish& finish, Interval time) { finish_ = {time.end, finish.program_runs_on}; }
+  void add(const rec::Interruption& /*interruption*/, Interval time) { interruptions_.insert(time.start); }
+  void add(const rec::Utilisation& utilisation, Interval /*time*/) { estimate_.add(utilisation); }
+  void add(const rec::Awaits& awaits, Interval time) { host_.add(awaits, time); }
+  void add(const rec::GilHold& hold, Interval time) { host_.add(hold, time); }
+  void add(const rec::NativeLook& look, Interval time);
   void add(const rec::Watch& watch, Interval time);
   void add(const rec::Work& work, Interval time) { gpu_.add(work, time); }
   void add(const rec::Total& total, Interval time) { gpu_.add(total, time); }
@@ -49,13 +56,14 @@ class Assembler {
   void add(const rec::Hold& hold, Interval time) { host_.add(hold, time); }
   void add(const rec::Usage& usage, Interval time) { host_.add(usage, time); }
   void add(const rec::Faults& faults, Interval time) { host_.add(faults, time); }
-  void add(const rec::Annotation& range, Interval time);
+  void add(const rec::Annotation& range, Interval time) { host_.add(range, time); }
   void add(const rec::Switch& off, Interval time);
   void add(const rec::CpuSample& sample, Interval time);
   void add(const rec::Reading& reading, Interval time);
   void add(const rec::Lost& lost, Interval time);
 
   Thread& thread_of(const rec::Event& event) { return builder_.thread(event.pid, event.tid); }
+  void set_end(Trace& trace) const;
   void add_warnings(Trace& trace, rec::Ending ending, int64_t launches_without_work) const;
 
   TraceBuilder builder_;
@@ -63,10 +71,13 @@ class Assembler {
   PythonStacks python_{builder_.trace().strings};
   GpuSide gpu_{builder_};
   HostSide host_{builder_};
+  Estimate estimate_;
   std::map<std::string, size_t, std::less<>> counters_;  // indexes into Trace::counters
   std::map<rec::Lost::What, uint64_t> lost_;
   bool has_session_ = false;
-  bool finished_ = false;
+  std::optional<std::pair<Ns, bool>> finish_;  // when, and whether the program ran on
+  std::set<Ns> interruptions_;
+  int64_t program_ = 0;
   Ns end_ = 0;
   int64_t impossible_times_ = 0;
 };

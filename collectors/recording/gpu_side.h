@@ -22,6 +22,9 @@ class GpuSide {
   void add(const rec::ApiCall& call, Interval time, Thread& thread);
   void probe_finished(uint32_t pid) { deliveries_[pid].complete = true; }
 
+  // For a finished trace.
+  void add_unended_work(Trace& trace);
+
   const std::map<int64_t, Delivery>& deliveries() const { return deliveries_; }
 
  private:
@@ -40,6 +43,7 @@ class GpuSide {
   std::map<std::pair<uint32_t, uint32_t>, int64_t> devices_;  // by pid and that process's number for it
   std::map<std::string, int64_t> by_uuid_;
   std::map<int64_t, Delivery> deliveries_;
+  std::set<std::tuple<uint32_t, uint32_t, StringId>> overdue_;  // by pid, correlation and name
 };
 
 }  // namespace gapscope::recording

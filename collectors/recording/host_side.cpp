@@ -7,6 +7,8 @@ namespace {
 
 constexpr Ns kBreakBetweenRuns = 50 * kUs;  // less may be the time that writing the last record took
 
+constexpr Ns kWakeAndLook = 3 * kMs / 2;  // between two waits, as they are seen from outside
+
 Ns at_most(uint64_t value, Ns limit) { return static_cast<Ns>(std::min(value, static_cast<uint64_t>(limit))); }
 
 // From its first event to its last. Outside that, a thread with no record of being off the CPU is not on it either.
@@ -31,11 +33,11 @@ std::vector<Interval> outside_calls(const Thread& thread, const std::vector<Inte
 }
 
 // Python waits for the GIL in 5 ms pieces, of which only the last has a waker.
-void add_gil_wait(Thread& thread, const Interval& call, ThreadId waker) {
+void add_gil_wait(Thread& thread, const Interval& call, ThreadId waker, Ns longest_break = kBreakBetweenRuns) {
   if (!thread.pauses.empty()) {
     Pause& last = thread.pauses.back();
-    const bool goes_on = last.kind == PauseKind::kGilWait && last.actor == ThreadId::kNone && call.start >= last.end &&
-                         call.start - last.end < kBreakBetweenRuns;
+    const bool goes_on = last.kind == PauseKind::kGilWait && last.actor == ThreadId::kNone &&
+                         call.start >= last.start && call.start - last.end < longest_break;
     if (goes_on) {
       last.end = call.end;
       last.actor = waker;
@@ -159,9 +161,54 @@ void HostSide::add(const rec::Birth& birth, Interval time) {
 }
 
 void HostSide::add(const rec::Blocked& blocked, Interval time) {
-  const SeenCall call{{time, builder_.intern(blocked.name), {}, builder_.intern(blocked.path)}, blocked.open};
+  const SeenCall call{
+      {time, builder_.intern(blocked.name), {}, builder_.intern(blocked.path)}, blocked.open, blocked.object};
   SeenCall& known = extras_of(blocked).seen_calls.try_emplace(time.start, call).first->second;
   if (!blocked.open) known = call;
+}
+
+void HostSide::add(const rec::Awaits& awaits, Interval time) {
+  static_assert(static_cast<int>(Tie::Kind::kCaller) == static_cast<int>(rec::Awaits::Whom::kCaller));
+  const ThreadId other =
+      awaits.other_pid != 0
+          ? builder_.thread_id(awaits.other_pid, awaits.other_tid != 0 ? awaits.other_tid : awaits.other_pid)
+          : ThreadId::kNone;
+  const auto kind = static_cast<Tie::Kind>(awaits.whom);
+  const bool names_nobody =
+      kind == Tie::Kind::kNoHolder || kind == Tie::Kind::kForkedHolder || kind == Tie::Kind::kCaller;
+  if (kind <= Tie::Kind::kCaller && names_nobody == (other == ThreadId::kNone))
+    builder_.thread(awaits.pid, awaits.tid).ties.push_back({time.start, kind, other, awaits.status});
+}
+
+void HostSide::add(const rec::GilHold& hold, Interval time) {
+  gils_[hold.pid] = {hold.address, hold.size};
+  builder_.thread(hold.pid, hold.tid).gil_holds.push_back(time);
+}
+
+void HostSide::add(const rec::Annotation& range, Interval time) {
+  const Range event{time, builder_.intern(range.name), RangeKind::kAnnotation};
+  range.open ? void(extras_of(range).open_ranges[time.start] = event)
+             : builder_.thread(range.pid, range.tid).ranges.push_back(event);
+}
+
+void HostSide::add_seen_calls(const Trace& trace, Thread& thread, const Extras& extras, Ns end) const {
+  const auto gil = gils_.find(thread.pid);
+  std::vector<SeenCall> seen;
+  for (auto [start, call] : extras.seen_calls) {
+    // One that was under way at the first look began before we did.
+    if (trace.estimated && extras.counted_since && start - *extras.counted_since < kMs && start < end / 2)
+      call.start = 0;
+    if (gil != gils_.end() && call.object - gil->second.first < gil->second.second) {
+      add_gil_wait(thread, {call.start - kMs / 2, call.end + kMs / 2}, ThreadId::kNone, kWakeAndLook);
+    }
+    seen.push_back(call);
+  }
+  add_unwrapped_calls(thread, std::move(seen), end);
+  for (auto [start, range] : extras.open_ranges) {
+    const auto place = std::ranges::lower_bound(thread.ranges, start, {}, &Range::start);
+    range.end = end + 1;
+    if (place == thread.ranges.end() || place->start != start) thread.ranges.insert(place, range);
+  }
 }
 
 void HostSide::complete(Trace& trace, Interval recorded) const {
@@ -176,6 +223,8 @@ void HostSide::complete(Trace& trace, Interval recorded) const {
     if (const auto since = libc_since_.find(thread.pid); since != libc_since_.end()) {
       thread.os_calls_known = intersect(recorded, {since->second, kForever});
     }
+    if (trace.estimated) thread.os_calls_known = recorded;
+    std::ranges::stable_sort(thread.ties, {}, &Tie::time);
     if (trace.sample_period > 0) thread.scheduling_known = intersect(recorded, life_of(thread));
   }
   add_shared_pauses(trace);
@@ -202,9 +251,7 @@ void HostSide::add_scheduling(Trace& trace, Interval recorded) const {
     }
     for (const Interval& stretch : outside_calls(thread, merged(extras.disk_faults)))
       thread.pauses.push_back({stretch, PauseKind::kDiskFaults});
-    std::vector<SeenCall> seen;
-    for (const auto& [start, call] : extras.seen_calls) seen.push_back(call);
-    add_unwrapped_calls(thread, std::move(seen), recorded.end);
+    add_seen_calls(trace, thread, extras, recorded.end);
     for (const Interval& stretch : extras.counted_since
                                        ? faulting_from_counters(thread, extras.steps)
                                        : faulting_from_samples(thread, extras.quick_faults, trace.sample_period)) {

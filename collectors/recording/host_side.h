@@ -22,6 +22,9 @@ class HostSide {
   void add(const rec::ThreadName& name, Interval time);
   void add(const rec::Birth& birth, Interval time);
   void add(const rec::Blocked& blocked, Interval time);
+  void add(const rec::Awaits& awaits, Interval time);
+  void add(const rec::GilHold& hold, Interval time);
+  void add(const rec::Annotation& range, Interval time);
   void add_to_every_process(const Pause& pause) { everywhere_.push_back(pause); }
 
   bool saw_libc() const { return !libc_since_.empty(); }
@@ -37,6 +40,7 @@ class HostSide {
     std::optional<Ns> counted_since;
     std::optional<WaitEdge> birth;
     std::map<Ns, SeenCall> seen_calls;  // by start
+    std::map<Ns, Range> open_ranges;    // by start
     std::vector<Interval> disk_faults;
     std::pair<bool, Ns> named{false, -kForever};  // whether by Python, and when
     bool ends_in_run = false;                     // its last call stands for a run of fast ones
@@ -44,6 +48,7 @@ class HostSide {
 
   Extras& extras_of(const rec::Event& event) { return extras_[builder_.thread_id(event.pid, event.tid)]; }
   void add_scheduling(Trace& trace, Interval recorded) const;
+  void add_seen_calls(const Trace& trace, Thread& thread, const Extras& extras, Ns end) const;
   void add_shared_pauses(Trace& trace) const;
   void add_gil_collections(Trace& trace) const;
 
@@ -52,6 +57,7 @@ class HostSide {
   std::map<int64_t, Ns> libc_since_;                       // by pid
   std::map<int64_t, std::vector<Pause>> gil_collections_;  // by pid
   std::vector<Pause> everywhere_;
+  std::map<int64_t, std::pair<uint64_t, uint64_t>> gils_;  // by pid: the address and the size
 };
 
 }  // namespace gapscope::recording

@@ -10,7 +10,13 @@ void PythonStacks::add(const rec::PythonLine& line) {
            line.line,
            Language::kPython,
            line.forwards,
+           frame.in_open_loop,
            frame.source};
+}
+
+void PythonStacks::add(const rec::SourceText& source) {
+  frames_[source.line].source = strings_.intern(source.text);
+  frames_[source.line].in_open_loop = source.in_open_loop;
 }
 
 void PythonStacks::resolve(Trace& trace) const {

@@ -13,7 +13,7 @@ class PythonStacks {
   explicit PythonStacks(StringPool& strings) : strings_(strings) {}
 
   void add(const rec::PythonLine& line);
-  void add(const rec::SourceText& source) { frames_[source.line].source = strings_.intern(source.text); }
+  void add(const rec::SourceText& source);
   void add(const rec::PythonStack& stack) { stacks_.push_back(stack); }
 
   // Fills the trace's pool, and puts its ids in place of the recording's in each sighting.

@@ -50,7 +50,7 @@ void StackTable::look_up(bool with_source, const std::function<void(const rec::S
     for (; place != places_.end() && place->first == id; ++place) {
       for (const SourceFrame& frame : binary.frames_at(place->second)) {
         const auto [path, line] = file_and_line(frame.location);
-        const std::string source = with_source ? sources.line_of(path, line, file.changed) : "";
+        const std::string source = with_source ? sources.line_of(path, line, file.changed).text : "";
         found({{}, id, place->second, frame.function, frame.location, source});
       }
     }

@@ -13,7 +13,10 @@ constexpr Ns kSameLoop = 50 * kMs;
 Interval around(const Thread& thread, const SeenCall& call) {
   const OffCpu* off = event_at(thread.off_cpu, call.start);
   if (off != nullptr && off->reason == OffCpuReason::kBlocked && off->cpu_left >= 0) return hull(*off, call);
-  return {call.start - kBetweenLooks / 2, call.end + kBetweenLooks / 2};
+  // One that has been woken shows no change until it gets a CPU.
+  const OffCpu* queued = event_at(thread.off_cpu, call.end);
+  const bool was_woken = queued != nullptr && queued->reason == OffCpuReason::kPreempted;
+  return {call.start - kBetweenLooks / 2, was_woken ? queued->start : call.end + kBetweenLooks / 2};
 }
 
 bool is_in_known_call(const Thread& thread, const Interval& time) {
@@ -48,6 +51,24 @@ void add_unwrapped_calls(Thread& thread, std::vector<SeenCall> seen, Ns end) {
   }
   const auto first_added = thread.os_calls.insert(thread.os_calls.end(), added.begin(), added.end());
   std::ranges::inplace_merge(thread.os_calls, first_added, {}, &OsCall::start);
+}
+
+void give_calls_their_stacks(Trace& trace) {
+  for (Thread& thread : trace.threads) {
+    for (const Sample& sample : thread.samples) {
+      const OsCall* found = sample.asleep ? event_at(thread.os_calls, sample.time) : nullptr;
+      if (found == nullptr || found->stack != StackId::kNone) continue;
+      OsCall& call = thread.os_calls[found - thread.os_calls.data()];
+      call.stack = sample.stack;
+      for (const Frame& frame : trace[sample.stack]) {
+        const std::string& symbol = trace[frame.symbol];
+        const std::string name = symbol.substr(std::min(symbol.find_first_not_of('_'), symbol.size()));
+        if (trace[call.name] == "futex" && (name.starts_with("pthread_") || name.starts_with("sem_")))
+          call.name = trace.strings.intern(name.substr(0, name.find('@')));
+      }
+    }
+    std::erase_if(thread.samples, [](const Sample& sample) { return sample.asleep; });
+  }
 }
 
 }  // namespace gapscope::recording

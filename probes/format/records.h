@@ -20,13 +20,14 @@ struct Correlation {
   uint32_t id = 0;
 };
 
-// The first record; `start` is when recording began.
+// The first record; `start` is when recording began, and `pid` is the program's.
 struct Session : Event {
   static constexpr uint8_t kKind = 1;
   std::string_view version;
   uint64_t epoch = 0;          // the wall clock at `start`
   uint64_t sample_period = 0;  // 0 without perf
-  void fields(auto&& visit) { visit(version, epoch, sample_period); }
+  bool from_outside = false;   // the job was running already, and has no probes
+  void fields(auto&& visit) { visit(version, epoch, sample_period, from_outside); }
 };
 
 // The recorder finished in good order at `end`.
@@ -155,7 +156,8 @@ struct LibcCall : Event {
 struct Annotation : Event {
   static constexpr uint8_t kKind = 14;
   std::string_view name;
-  void fields(auto&& visit) { visit(name); }
+  bool open = false;  // it holds until a record with the same start says otherwise
+  void fields(auto&& visit) { visit(name, open); }
 };
 
 struct Hold : Event {
@@ -257,7 +259,8 @@ struct SourceText : Event {
   static constexpr uint8_t kKind = 25;
   uint32_t line = 0;
   std::string_view text;
-  void fields(auto&& visit) { visit(line, text); }
+  bool in_open_loop = false;  // the innermost loop around it is a `while` that has no deadline
+  void fields(auto&& visit) { visit(line, text, in_open_loop); }
 };
 
 // Defines a stack as a line on top of an earlier stack; 0 is the empty one.
@@ -288,8 +291,9 @@ struct Blocked : Event {
   static constexpr uint8_t kKind = 29;
   std::string_view name;  // as libc calls it
   std::string_view path;
-  bool open = false;  // it holds until a record with the same start says otherwise
-  void fields(auto&& visit) { visit(name, path, open); }
+  bool open = false;    // it holds until a record with the same start says otherwise
+  uint64_t object = 0;  // a futex's address
+  void fields(auto&& visit) { visit(name, path, open, object); }
 };
 
 // A process's place in a distributed job.
@@ -307,11 +311,66 @@ struct Interruption : Event {
   void fields(auto&& visit) { visit(signal); }
 };
 
+// A thread's native stack at `start`, taken from outside.
+struct NativeLook : Event {
+  static constexpr uint8_t kKind = 32;
+  std::string_view stack;  // as in LibcCall
+  bool asleep = false;
+  bool repeats = false;  // it runs, and all its registers are as at an earlier look
+  void fields(auto&& visit) { visit(stack, asleep, repeats); }
+};
+
+// Whom a thread was waiting for at `start`. Several with one start are alternatives.
+struct Awaits : Event {
+  static constexpr uint8_t kKind = 33;
+  enum class Whom : uint8_t {
+    kHolder,        // of a lock that states its owner
+    kLikelyHolder,  // of one that does not
+    kNoHolder,      // of a lock that no thread is seen to hold
+    kForkedHolder,  // the same, in a process that got the lock by a fork
+    kGilHolder,
+    kEnd,     // of a thread or a child
+    kWriter,  // a process that has the other end of a pipe or socket
+    kReader,
+    kDeadChild,
+    kCaller,  // nobody in the job: it listens on a socket, or reads a terminal
+  };
+  Whom whom = Whom::kHolder;
+  uint32_t other_pid = 0;
+  uint32_t other_tid = 0;  // 0 if only the process is known
+  uint32_t status = 0;     // of a dead child, as waitpid gives it
+  void fields(auto&& visit) { visit(whom, other_pid, other_tid, status); }
+};
+
+// The thread was seen to hold the GIL, which lies at these addresses.
+struct GilHold : Event {
+  static constexpr uint8_t kKind = 34;
+  uint64_t address = 0;
+  uint64_t size = 0;
+  void fields(auto&& visit) { visit(address, size); }
+};
+
+// What NVML says of the GPU that a process uses, in percent of the time.
+struct Utilisation : Event {
+  static constexpr uint8_t kKind = 35;
+  uint32_t kernels = 0;
+  uint32_t memory = 0;
+  void fields(auto&& visit) { visit(kernels, memory); }
+};
+
+// Where the thread keeps its open NVTX ranges. It goes from a probe to the writer, and into no file.
+struct RangeStackPlace : Event {
+  static constexpr uint8_t kKind = 36;
+  uint64_t address = 0;
+  void fields(auto&& visit) { visit(address); }
+};
+
 template <typename... Records>
 struct Kinds {};
 using AllKinds = Kinds<ApiCall, Work, Switch, Look, Blocked, PythonStack, PythonLine, SourceText, Placement, Annotation,
                        LibcCall, CpuSample, Usage, Faults, Hold, Reading, Lost, Total, Birth, Session, Finish, Text,
-                       MachineFact, Note, Module, Symbol, Watch, ThreadName, Gpu, Rank, Interruption>;
+                       MachineFact, Note, Module, Symbol, Watch, ThreadName, Gpu, Rank, Interruption, NativeLook,
+                       Awaits, GilHold, Utilisation, RangeStackPlace>;
 
 // Whether other records, or the reader, need it wherever in time it lies. A new kind of that sort must be added here.
 template <typename Record>

@@ -9,6 +9,8 @@
 
 #include "probes/channel/channel.h"
 #include "probes/machine/kernel_files.h"
+#include "probes/outside/descriptor.h"
+#include "probes/python/memory.h"
 
 namespace gapscope::outside {
 
@@ -31,6 +33,29 @@ std::vector<uint32_t> threads_of(uint32_t pid) { return numbers_in(fmt::format("
 std::string_view from_state_on(std::string_view stat) {
   const size_t name_end = stat.rfind(") ");
   return name_end == std::string_view::npos ? std::string_view() : stat.substr(name_end + 2);
+}
+
+TaskStatus status_of(uint32_t pid, uint32_t tid) {
+  constexpr size_t kParent = 1;
+  constexpr size_t kFlags = 6;
+  constexpr size_t kExitStatus = 49;
+  constexpr uint64_t kForkedWithNoExec = 0x40;
+  char buffer[1024];
+  const std::string_view stat = from_state_on(Descriptor::for_reading(task_file(pid, tid, "stat")).reread(buffer));
+  if (stat.empty()) return {};
+  return {stat.front(), static_cast<uint32_t>(machine::number_at(stat, kParent)),
+          (machine::number_at(stat, kFlags) & kForkedWithNoExec) != 0,
+          static_cast<uint32_t>(machine::number_at(stat, kExitStatus))};
+}
+
+uint32_t innermost_id(uint32_t pid, uint32_t tid) {
+  const std::string ids = machine::value_of(task_file(pid, tid, "status"), "NSpid");
+  return machine::leading_integer(ids.substr(ids.find_last_of(" \t") + 1)).value_or(tid);
+}
+
+bool may_read(uint32_t pid) {
+  return python::read_value<char>(python::memory_of_process(static_cast<pid_t>(pid)), 0) || errno == EFAULT ||
+         errno == ESRCH;
 }
 
 int64_t age_of(uint32_t pid) {

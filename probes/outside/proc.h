@@ -17,6 +17,22 @@ std::vector<uint32_t> threads_of(uint32_t pid);
 // A stat file from the state on, which follows the name.
 std::string_view from_state_on(std::string_view stat);
 
+// What a stat file says of a process or a thread.
+struct TaskStatus {
+  char state = 0;  // 0 if it is gone
+  uint32_t parent = 0;
+  bool only_forked = false;  // it has run no program of its own
+  uint32_t exit_status = 0;
+};
+
+TaskStatus status_of(uint32_t pid, uint32_t tid);
+
+// The id that a thread has in its own pid namespace.
+uint32_t innermost_id(uint32_t pid, uint32_t tid);
+
+// Whether this system lets us read its memory.
+bool may_read(uint32_t pid);
+
 // How long ago it started, in nanoseconds; never more than it truly is.
 int64_t age_of(uint32_t pid);
 

@@ -19,10 +19,8 @@ constexpr size_t kThreadCount = 17;  // a word of a stat file, counted from the 
 
 }  // namespace
 
-ProcessWatch::ProcessWatch(rec::Channel& channel, uint32_t root, bool write_usage)
-    : channel_(channel), root_(root), write_usage_(write_usage) {
-  add(root);
-}
+ProcessWatch::ProcessWatch(rec::Channel& channel, uint32_t root, ThreadWatch::Duties duties)
+    : channel_(channel), root_(root), duties_(duties) {}
 
 bool ProcessWatch::counters_exist() {
   return machine::number_at(machine::first_line("/proc/thread-self/schedstat"), 2) > 0;
@@ -50,6 +48,7 @@ void ProcessWatch::poll() {
 void ProcessWatch::finish() {
   for (auto& [pid, process] : processes_) {
     for (auto& [tid, task] : process.tasks) task.watch.finish(pen_, channel_);
+    end_stop(pid, process, rec::clock_now());
   }
   pen_.put_down(channel_);
 }
@@ -60,13 +59,17 @@ bool ProcessWatch::check_state(uint32_t pid, Process& process, int64_t now) {
   const std::string_view state = from_state_on(process.stat.reread(buffer));
   const uint64_t thread_count = machine::number_at(state, kThreadCount);
   if (std::exchange(process.thread_count, thread_count) != thread_count) process.next_listing = 0;
-  const bool stopped = pid != root_ && (state.starts_with('T') || state.starts_with('t'));
+  // A tracer's stop that is seen only once may be a look of our own.
+  const bool was_traced = std::exchange(process.traced, state.starts_with('t'));
+  const bool stopped = pid != root_ && (state.starts_with('T') || (process.traced && was_traced));
   if (stopped && process.stopped_at == 0) process.stopped_at = now - kStateCheckPeriod / 2;
-  if (!stopped && process.stopped_at != 0) {
-    const rec::Event stop{pid, 0, std::exchange(process.stopped_at, 0), now - kStateCheckPeriod / 2};
-    pen_.write(channel_, rec::Hold{stop, rec::Hold::Why::kStopped});
-  }
+  if (!stopped) end_stop(pid, process, now - kStateCheckPeriod / 2);
   return !state.empty();
+}
+
+void ProcessWatch::end_stop(uint32_t pid, Process& process, int64_t end) {
+  if (process.stopped_at != 0)
+    pen_.write(channel_, rec::Hold{{pid, 0, std::exchange(process.stopped_at, 0), end}, rec::Hold::Why::kStopped});
 }
 
 void ProcessWatch::list_tasks(uint32_t pid, Process& process, int64_t now) {
@@ -81,7 +84,7 @@ void ProcessWatch::list_tasks(uint32_t pid, Process& process, int64_t now) {
   if (naming) process.next_naming = now + kNamingPeriod;
   for (const uint32_t tid : tids) {
     const bool added = !process.tasks.contains(tid);
-    if (added) process.tasks.emplace(tid, Task{ThreadWatch(pid, tid, write_usage_)});
+    if (added) process.tasks.emplace(tid, Task{ThreadWatch(pid, tid, duties_)});
     if (added || naming) describe({pid, tid, now, now}, process.tasks.at(tid));
   }
 }

@@ -2,8 +2,12 @@
 
 #include <unistd.h>
 
+#include <numeric>
+
 #include "probes/machine/kernel_files.h"
 #include "probes/outside/proc.h"
+#include "probes/outside/system_calls.h"
+#include "probes/python/locks.h"
 
 namespace gapscope::outside {
 namespace {
@@ -17,12 +21,6 @@ constexpr int64_t kPythonNamingPeriod = 1000 * kMillisecond;
 constexpr int64_t kStillAfter = 250 * kMillisecond;
 constexpr int64_t kStillLookPeriod = 4 * kMillisecond;
 constexpr int64_t kStillWritePeriod = 100 * kMillisecond;
-
-// The last of the thread's ids in nested namespaces.
-uint32_t innermost_id(uint32_t pid, uint32_t tid) {
-  const std::string ids = machine::value_of(task_file(pid, tid, "status"), "NSpid");
-  return machine::leading_integer(ids.substr(ids.find_last_of(" \t") + 1)).value_or(tid);
-}
 
 }  // namespace
 
@@ -110,7 +108,66 @@ void PythonProcess::write_name(python::StackReader& reader, Thread& thread) {
   pen_.write(channel_, rec::ThreadName{thread.last, thread.name, true});
 }
 
+// Lets the stretch go on if it is still this thread's, and else writes it and begins the next.
+template <typename Record>
+void PythonProcess::extend(Record& stretch, uint32_t tid, int64_t now) {
+  const int64_t between = stretch.end == 0 ? now : std::midpoint(stretch.end, now);
+  stretch.end = stretch.tid == tid ? now : between;
+  if (stretch.tid == tid) return;
+  if (stretch.tid != 0) pen_.write(channel_, stretch);
+  static_cast<rec::Event&>(stretch) = {pid_, tid, between, now};
+}
+
+void PythonProcess::look_at_interpreter() {
+  const python::Interpreter::Gil gil = interpreter_->gil();
+  const int64_t now = rec::clock_now();
+  gil_hold_.address = gil.start;
+  gil_hold_.size = gil.end - gil.start;
+  // With one thread, nobody waits for the GIL.
+  extend(gil_hold_, threads_.size() > 1 ? tid_of(gil.holder) : 0, now);
+  const uint32_t collector = gil.holder != 0        ? tid_of(gil.holder)
+                             : threads_.size() == 1 ? threads_.begin()->second.tid
+                                                    : 0;
+  extend(collection_, interpreter_->is_collecting() ? collector : 0, now);
+}
+
+void PythonProcess::look_at_locks() {
+  using Whom = rec::Awaits::Whom;
+  using Kind = python::Locks::Holder::Kind;
+  const int64_t now = rec::clock_now();
+  const python::Interpreter::Gil gil = interpreter_->gil();
+  const auto write = [&](python::Address waiter, Whom whom, python::Address other) {
+    pen_.write(channel_, rec::Awaits{{pid_, tid_of(waiter), now, now}, whom, other != 0 ? pid_ : 0, tid_of(other)});
+  };
+  std::map<python::Address, python::Address> futexes;
+  for (const auto& [state, thread] : threads_) {
+    const auto call =
+        thread.tid != 0 ? parse_system_call(machine::first_line(task_file(pid_, thread.tid, "syscall"))) : std::nullopt;
+    if (!call || call->kind != SystemCall::Kind::kFutex) continue;
+    if (call->arguments[0] < gil.start || call->arguments[0] >= gil.end) {
+      futexes[state] = call->arguments[0];
+    } else if (tid_of(gil.holder) != 0 && gil.holder != state) {
+      write(state, Whom::kGilHolder, gil.holder);
+    }
+  }
+  python::Locks locks(*interpreter_, futexes);
+  for (const auto& [state, futex] : futexes) {
+    const auto [kind, holder] = locks.holder_for(state);
+    if (kind == Kind::kNobody) {
+      write(state, status_of(pid_, pid_).only_forked ? Whom::kForkedHolder : Whom::kNoHolder, 0);
+    } else if (tid_of(holder) != 0) {
+      write(state,
+            kind == Kind::kJoined   ? Whom::kEnd
+            : kind == Kind::kStated ? Whom::kHolder
+                                    : Whom::kLikelyHolder,
+            holder);
+    }
+  }
+}
+
 void PythonProcess::finish() {
+  extend(gil_hold_, 0, rec::clock_now());
+  extend(collection_, 0, rec::clock_now());
   for (auto& [state, thread] : threads_) write_last(thread);
 }
 

@@ -19,9 +19,10 @@ class PythonProcess {
   // Whether it has been looked at for long, and never made sense.
   bool is_unreadable() const;
 
-  const python::Interpreter& interpreter() const { return *interpreter_; }
-  // Of the thread with this state; 0 if it is not known.
-  uint32_t tid_of(python::Address state) const;
+  // For a process with no probes: records who holds the GIL, and collections.
+  void look_at_interpreter();
+  // Records whom the threads that stand still are waiting for, where that is a matter of Python's.
+  void look_at_locks();
 
  private:
   struct Thread {
@@ -36,6 +37,10 @@ class PythonProcess {
     std::string name;
   };
 
+  // Of the thread with this state; 0 if it is not known.
+  uint32_t tid_of(python::Address state) const;
+  template <typename Record>
+  void extend(Record& stretch, uint32_t tid, int64_t now);
   void list_threads(int64_t now);
   void identify(const python::StackReader& reader, Thread& thread);
   void look_at(python::StackReader& reader, Thread& thread);
@@ -50,6 +55,8 @@ class PythonProcess {
   std::map<python::Address, Thread> threads_;
   std::optional<bool> in_container_;
   std::map<uint32_t, uint32_t> outer_tids_;
+  rec::GilHold gil_hold_;  // these two have a tid while they go on
+  rec::Hold collection_{{}, rec::Hold::Why::kGilCollection, "Python"};
   int64_t next_listing_ = 0;
   uint64_t good_looks_ = 0;
   uint64_t bad_looks_ = 0;

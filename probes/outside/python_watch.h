@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "probes/outside/closeness.h"
 #include "probes/outside/find_python.h"
 #include "probes/outside/new_processes.h"
 #include "probes/outside/python_process.h"
@@ -12,18 +13,14 @@ namespace gapscope::outside {
 // come to harm.
 class PythonWatch {
  public:
-  // `sources` is null if the text of lines is not wanted.
-  PythonWatch(rec::Channel& channel, SourceWatch* sources) : channel_(channel), numbers_(channel, pen_, sources) {}
+  PythonWatch(rec::Channel& channel, SourceWatch& sources) : channel_(channel), numbers_(channel, pen_, sources) {}
 
   void add(uint32_t pid) { added_.add(pid); }  // from any thread
 
   // Returns how long to pause, in nanoseconds. A job of many threads is looked at less often, so that this takes a
   // small part of one CPU.
-  int64_t poll();
+  int64_t poll(Closeness closeness);
   void finish();
-
-  // Null if it runs no Python that we can read.
-  const PythonProcess* process(uint32_t pid) const;
 
  private:
   // A process may load Python at any time, or never.
@@ -33,16 +30,17 @@ class PythonWatch {
   };
 
   // Returns whether to go on searching.
-  bool search(uint32_t pid);
+  bool search(uint32_t pid, Closeness closeness);
 
   rec::Channel& channel_;
   rec::Pen pen_;
   StackNumbers numbers_;
-  PythonFinder finder_;
+  ExportedSymbols symbols_;
   NewProcesses added_;
   std::map<uint32_t, Search> searches_;
   std::map<uint32_t, PythonProcess> processes_;
   std::minstd_rand random_;
+  int64_t next_look_at_locks_ = 0;
 };
 
 }  // namespace gapscope::outside

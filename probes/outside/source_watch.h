@@ -11,7 +11,7 @@ namespace gapscope::outside {
 // Records the text of the lines that stacks name. It has a thread of its own, since a network disk may be slow.
 class SourceWatch {
  public:
-  SourceWatch(rec::Channel& channel, uint32_t root);
+  SourceWatch(rec::Channel& channel, uint32_t root, bool with_text);
 
   void add(uint32_t pid, uint32_t number, const python::Line& line);  // from any thread
   void poll();
@@ -25,6 +25,7 @@ class SourceWatch {
   };
 
   rec::Channel& channel_;
+  bool with_text_;  // or only what kind of loop each line is in
   rec::Pen pen_;
   uint64_t job_started_;  // on the wall clock
   rec::SourceFiles files_;

@@ -14,7 +14,7 @@ uint32_t StackNumbers::of_line(uint32_t pid, const python::Line& line) {
     return 0;
   if (lines_.size() == kMostRemembered) lines_.clear();
   lines_.emplace(line, ++last_line_);
-  if (sources_ != nullptr) sources_->add(pid, last_line_, line);
+  sources_.add(pid, last_line_, line);
   return last_line_;
 }
 

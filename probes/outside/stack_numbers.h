@@ -10,7 +10,7 @@ namespace gapscope::outside {
 // Numbers Python lines and stacks, and defines each in the recording once.
 class StackNumbers {
  public:
-  StackNumbers(rec::Channel& channel, rec::Pen& pen, SourceWatch* sources)
+  StackNumbers(rec::Channel& channel, rec::Pen& pen, SourceWatch& sources)
       : channel_(channel), pen_(pen), sources_(sources) {}
 
   // 0 if its definition found no room.
@@ -22,7 +22,7 @@ class StackNumbers {
  private:
   rec::Channel& channel_;
   rec::Pen& pen_;
-  SourceWatch* sources_;
+  SourceWatch& sources_;
   std::map<python::Line, uint32_t> lines_;
   std::unordered_map<uint64_t, uint32_t> stacks_;  // by line and callers
   uint32_t last_line_ = 0;

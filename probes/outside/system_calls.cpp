@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "probes/outside/proc.h"
+#include "probes/python/memory.h"
+
 namespace gapscope::outside {
 namespace {
 
@@ -55,16 +58,16 @@ constexpr Known kCalls[] = {
     {SYS_accept, "accept", Kind::kOnDescriptor},
     {SYS_accept4, "accept", Kind::kOnDescriptor},
     {SYS_connect, "connect", Kind::kOnDescriptor},
-    {SYS_openat, "open"},
+    {SYS_openat, "open", Kind::kAtPath},
     {SYS_close, "close"},
-    {SYS_newfstatat, "stat"},
-    {SYS_statx, "statx"},
-    {SYS_statfs, "statfs"},
-    {SYS_faccessat, "access"},
-    {SYS_readlinkat, "readlink"},
-    {SYS_mkdirat, "mkdir"},
-    {SYS_unlinkat, "unlink"},
-    {SYS_renameat2, "rename"},
+    {SYS_newfstatat, "stat", Kind::kAtPath},
+    {SYS_statx, "statx", Kind::kAtPath},
+    {SYS_statfs, "statfs", Kind::kOnPath},
+    {SYS_faccessat, "access", Kind::kAtPath},
+    {SYS_readlinkat, "readlink", Kind::kAtPath},
+    {SYS_mkdirat, "mkdir", Kind::kAtPath},
+    {SYS_unlinkat, "unlink", Kind::kAtPath},
+    {SYS_renameat2, "rename", Kind::kAtPath},
     {SYS_sync, "sync"},
     {SYS_msync, "msync"},
     {SYS_io_submit, "io_submit"},
@@ -95,15 +98,15 @@ constexpr Known kCalls[] = {
     {SYS_wait4, "waitpid", Kind::kChildWait},
     {SYS_waitid, "waitid", Kind::kChildWait},
 #ifdef __x86_64__
-    {SYS_open, "open"},
-    {SYS_stat, "stat"},
-    {SYS_lstat, "lstat"},
-    {SYS_access, "access"},
-    {SYS_readlink, "readlink"},
-    {SYS_mkdir, "mkdir"},
-    {SYS_unlink, "unlink"},
-    {SYS_rename, "rename"},
-    {SYS_rmdir, "rmdir"},
+    {SYS_open, "open", Kind::kOnPath},
+    {SYS_stat, "stat", Kind::kOnPath},
+    {SYS_lstat, "lstat", Kind::kOnPath},
+    {SYS_access, "access", Kind::kOnPath},
+    {SYS_readlink, "readlink", Kind::kOnPath},
+    {SYS_mkdir, "mkdir", Kind::kOnPath},
+    {SYS_unlink, "unlink", Kind::kOnPath},
+    {SYS_rename, "rename", Kind::kOnPath},
+    {SYS_rmdir, "rmdir", Kind::kOnPath},
     {SYS_vfork, "vfork"},
     {SYS_pause, "pause"},
     {SYS_poll, "poll", Kind::kPoll},
@@ -145,6 +148,32 @@ std::optional<SystemCall> parse_system_call(std::string_view text) {
     call.kind = Kind::kSleep;
   }
   return call;
+}
+
+std::optional<SystemCall> guess_system_call(std::string_view wait_channel) {
+  constexpr std::pair<std::string_view, std::string_view> kChannels[] = {
+      {"futex", "futex"},   {"pipe_read", "read"},   {"pipe_write", "write"},    {"ep_poll", "epoll_wait"},
+      {"poll", "poll"},     {"select", "select"},    {"nanosleep", "nanosleep"}, {"do_wait", "waitpid"},
+      {"accept", "accept"}, {"stream_read", "recv"}, {"data_wait", "recv"},      {"wait_woken", "recv"},
+      {"locks_", "flock"}};
+  if (wait_channel.empty() || wait_channel == "0") return std::nullopt;
+  const auto* known = std::ranges::find_if(
+      kChannels, [&](const auto& one) { return wait_channel.find(one.first) != std::string_view::npos; });
+  return SystemCall{.name = known != std::end(kChannels) ? known->second : "a system call"};
+}
+
+// Not epoll_wait or a call on a socket, which may fail with EINTR, nor a write, which may return having done a part.
+bool SystemCall::restarts() const {
+  return kind == Kind::kFutex || kind == Kind::kSleep || kind == Kind::kChildWait ||
+         (kind == Kind::kPoll && name != "epoll_wait") || name == "flock" || name == "pause";
+}
+
+std::string subject_of(uint32_t pid, const SystemCall& call) {
+  constexpr size_t kLongestPath = 256;
+  if (call.kind == Kind::kOnDescriptor) return descriptor_path(pid, static_cast<int>(call.arguments[0]));
+  if (call.kind != Kind::kOnPath && call.kind != Kind::kAtPath) return "";
+  return python::read_text(python::memory_of_process(static_cast<pid_t>(pid)),
+                           call.arguments[call.kind == Kind::kAtPath ? 1 : 0], kLongestPath);
 }
 
 }  // namespace gapscope::outside

@@ -24,10 +24,10 @@ constexpr size_t kSystemTicks = 12;
 
 }  // namespace
 
-ThreadWatch::ThreadWatch(uint32_t pid, uint32_t tid, bool write_usage)
+ThreadWatch::ThreadWatch(uint32_t pid, uint32_t tid, Duties duties)
     : pid_(pid),
       tid_(tid),
-      write_usage_(write_usage),
+      duties_(duties),
       schedstat_(Descriptor::for_reading(task_file(pid, tid, "schedstat"))),
       stat_(Descriptor::for_reading(task_file(pid, tid, "stat"))),
       syscall_(Descriptor::for_reading(task_file(pid, tid, "syscall"))) {}
@@ -46,8 +46,7 @@ void ThreadWatch::look(rec::Pen& pen, rec::Channel& channel, bool last) {
   if (moved) end_sleep(pen, channel);
   if (sleep_) sleep_->until = read_at_;
   if (sleep_ && !sleep_->announced && read_at_ - sleep_->since >= kLongSleep)
-    sleep_->announced =
-        pen.write(channel, rec::Blocked{between(sleep_->since, read_at_), sleep_->call.name, sleep_->path, true});
+    sleep_->announced = pen.write(channel, record_of(*sleep_, true));
   if (!moved && !last) return;
 
   const std::string_view stat = from_state_on(stat_.reread(buffer));
@@ -64,7 +63,7 @@ void ThreadWatch::write_counts(rec::Pen& pen, rec::Channel& channel, const Count
   const Counts before = std::exchange(counts_, after);
   const rec::Event step = between(std::exchange(moved_at_, read_at_), read_at_);
   if (step.start == 0) {
-    if (write_usage_) pen.write(channel, rec::Watch{between(read_at_, read_at_), rec::Watch::What::kCounters});
+    if (duties_.usage) pen.write(channel, rec::Watch{between(read_at_, read_at_), rec::Watch::What::kCounters});
     return;
   }
   const uint64_t ran = after.ran - before.ran;
@@ -72,25 +71,31 @@ void ThreadWatch::write_counts(rec::Pen& pen, rec::Channel& channel, const Count
   const uint64_t major_faults = after.major_faults - before.major_faults;
   if (major_faults > 0 && ran + queued <= (1 - kLeastAsleep) * (step.end - step.start))
     pen.write(channel, rec::Hold{step, rec::Hold::Why::kDiskFaults});
-  if (!write_usage_) return;
+  if (!duties_.usage) return;
   pen.write(channel, rec::Usage{step, static_cast<uint64_t>(read_at_ - read_before), ran, queued,
                                 after.minor_faults - before.minor_faults + major_faults,
                                 after.user_ticks - before.user_ticks, after.system_ticks - before.system_ticks});
 }
 
+rec::Blocked ThreadWatch::record_of(const Sleep& sleep, bool open) const {
+  return {between(sleep.since, sleep.until), sleep.call.name, sleep.path, open,
+          sleep.call.kind == SystemCall::Kind::kFutex ? sleep.call.arguments[0] : 0};
+}
+
 void ThreadWatch::begin_sleep() {
   char buffer[256];
-  const auto call = parse_system_call(syscall_.reread(buffer));
+  const std::string_view text = syscall_.reread(buffer);
+  const auto call =
+      !text.empty() ? parse_system_call(text) : guess_system_call(machine::first_line(task_file(pid_, tid_, "wchan")));
   if (!call) return;
   const int64_t now = rec::clock_now();
-  const bool has_path = call->kind == SystemCall::Kind::kOnDescriptor;
-  sleep_ = Sleep{*call, has_path ? descriptor_path(pid_, static_cast<int>(call->arguments[0])) : "", now, now};
+  sleep_ = Sleep{*call, subject_of(pid_, *call), now, now};
 }
 
 // A lock's futex is recorded better by the call that takes the lock, or else is a team's barrier, which samples show.
 void ThreadWatch::end_sleep(rec::Pen& pen, rec::Channel& channel) {
-  if (sleep_ && (sleep_->announced || sleep_->call.kind != SystemCall::Kind::kFutex))
-    pen.write(channel, rec::Blocked{between(sleep_->since, sleep_->until), sleep_->call.name, sleep_->path});
+  if (sleep_ && (sleep_->announced || duties_.futexes || sleep_->call.kind != SystemCall::Kind::kFutex))
+    pen.write(channel, record_of(*sleep_, false));
   sleep_.reset();
 }
 

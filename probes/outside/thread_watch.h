@@ -13,8 +13,13 @@ namespace gapscope::outside {
 // blocks, whether libc makes it or not, and one that never returns.
 class ThreadWatch {
  public:
-  // With `write_usage`, the counters themselves are recorded too, in place of perf's events.
-  ThreadWatch(uint32_t pid, uint32_t tid, bool write_usage);
+  // What nothing else records, and this must.
+  struct Duties {
+    bool usage = false;    // the counters themselves, in place of perf's events
+    bool futexes = false;  // even brief waits on them, in place of the wrappers of locks
+  };
+
+  ThreadWatch(uint32_t pid, uint32_t tid, Duties duties);
 
   // Programs keep hundreds of idle threads. One that has stood still for long is read less often.
   bool is_due(int64_t now) const;
@@ -43,12 +48,13 @@ class ThreadWatch {
 
   rec::Event between(int64_t start, int64_t end) const { return {pid_, tid_, start, end}; }
   void write_counts(rec::Pen& pen, rec::Channel& channel, const Counts& after, int64_t read_before);
+  rec::Blocked record_of(const Sleep& sleep, bool open) const;
   void begin_sleep();
   void end_sleep(rec::Pen& pen, rec::Channel& channel);
 
   uint32_t pid_;
   uint32_t tid_;
-  bool write_usage_;
+  Duties duties_;
   Descriptor schedstat_;
   Descriptor stat_;
   Descriptor syscall_;

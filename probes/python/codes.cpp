@@ -32,9 +32,13 @@ Codes::Code* Codes::code_from(Address address, std::string_view head) {
   if (!name || !file || !table) return nullptr;
   const auto flags = field_of<uint32_t>(head, at.flags);
   const auto in_file = [&](std::string_view part) { return file->find(part) != std::string::npos; };
+  const bool threading = file->ends_with("/threading.py");
   const Place traits{.is_coroutine = (flags & kCoroutine) != 0,
                      .is_event_loop = in_file("/asyncio/") || in_file("/uvloop/"),
-                     .starts_thread = name == "_bootstrap" && file->ends_with("/threading.py")};
+                     .starts_thread = name == "_bootstrap" && threading,
+                     .joins = (name == "join" || name == "_wait_for_tstate_lock") && threading,
+                     .enters = name == "__enter__",
+                     .in_threading = threading};
   return &(known_[address] = {
                identity,
                {std::move(*name), std::move(*file), 0, (flags & kTakesArgs) != 0 && (flags & kTakesKeywords) != 0},

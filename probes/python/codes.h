@@ -34,6 +34,9 @@ struct Place {
   bool is_coroutine = false;
   bool is_event_loop = false;  // the code is asyncio's or uvloop's own
   bool starts_thread = false;  // it is Thread._bootstrap, whose `self` has the thread's name
+  bool joins = false;          // it waits for the end of the thread that is its `self`
+  bool enters = false;         // it is an __enter__
+  bool in_threading = false;   // the module, whose own locks stand for conditions and for the ends of threads
 };
 
 // The code objects of one process, each read once.

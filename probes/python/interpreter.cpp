@@ -91,6 +91,10 @@ std::array<uint32_t, 3> Interpreter::possible_ids(const StackReader& thread) con
   return ids;
 }
 
+bool Interpreter::is_collecting() const {
+  return read_value<int32_t>(objects_.read, main_interpreter_ + objects_.at.collector + objects_.at.collecting) == 1;
+}
+
 Interpreter::Gil Interpreter::gil() const {
   const Offsets& at = objects_.at;
   const Address start = at.gil_pointer != kAbsent ? read_pointer(objects_.read, main_interpreter_ + at.gil_pointer)

@@ -44,6 +44,8 @@ class Interpreter {
   std::array<uint32_t, 3> possible_ids(const StackReader& thread) const;
 
   Gil gil() const;
+  bool is_collecting() const;
+  Objects& objects() { return objects_; }
 
  private:
   Objects objects_;

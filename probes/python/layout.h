@@ -18,6 +18,8 @@ struct Offsets {
   int gil_holder = kAbsent;
   int gil_locked = kAbsent;
   int gil_size = kAbsent;
+  int collector = kAbsent;
+  int collecting = kAbsent;  // within that
   // A thread's state.
   int next_thread = kAbsent;
   int thread_interpreter = kAbsent;
@@ -41,12 +43,15 @@ struct Offsets {
   int file = kAbsent;
   int name = kAbsent;
   int flags = kAbsent;
+  int local_count = kAbsent;
+  int value_count = kAbsent;
   int first_line = kAbsent;
   int line_table = kAbsent;
   int first_traceable = kAbsent;
   int bytecode = kAbsent;
   int bytecode_copies = kAbsent;
   int first_copy = kAbsent;
+  int function_name = kAbsent;  // in a function object
   // Any object, bytes and text.
   int type = kAbsent;
   int size = kAbsent;

@@ -43,6 +43,16 @@ std::optional<std::string> read_bytes(const ReadMemory& read, Address address, s
   return size == 0 || read({&piece, 1}) == 1 ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
+// In two pieces, since it may end just before memory that cannot be read.
+std::string read_text(const ReadMemory& read, Address address, size_t longest) {
+  constexpr size_t kPageSize = 4096;
+  std::string text(longest, '\0');
+  const size_t first = std::min(longest, kPageSize - address % kPageSize);
+  const Piece pieces[] = {{address, std::span(text).first(first)}, {address + first, std::span(text).subspan(first)}};
+  read(pieces);
+  return text.substr(0, text.find('\0'));
+}
+
 void Snapshot::renew(const ReadMemory& read) {
   std::ranges::sort(used_, {}, &Part::address);
   parts_.clear();

@@ -41,6 +41,9 @@ inline Address read_pointer(const ReadMemory& read, Address address) {
 
 std::optional<std::string> read_bytes(const ReadMemory& read, Address address, size_t size);
 
+// A string of C, cut at `longest`.
+std::string read_text(const ReadMemory& read, Address address, size_t longest);
+
 // A field of a structure that was copied. 0 if it lies outside the copy.
 template <typename Value>
 Value field_of(std::string_view copy, size_t offset) {

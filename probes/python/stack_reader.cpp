@@ -119,12 +119,40 @@ const std::vector<uint32_t>* StackReader::lines() {
   return &lines_;
 }
 
-std::string StackReader::thread_name() {
+Address StackReader::thread_object() const {
   const auto start = std::ranges::find_if(places_, &Place::starts_thread);
-  if (start == places_.end() || placed_ != copied_) return "";
-  const Address self =
-      Objects::untagged(read_pointer(objects_.read, addresses_[start - places_.begin()] + objects_.at.locals));
-  return objects_.text(objects_.attribute(self, "_name")).value_or("");
+  if (start == places_.end() || placed_ != copied_) return 0;
+  return Objects::untagged(read_pointer(objects_.read, addresses_[start - places_.begin()] + objects_.at.locals));
+}
+
+std::string StackReader::thread_name() {
+  const Address self = thread_object();
+  return self != 0 ? objects_.text(objects_.attribute(self, "_name")).value_or("") : "";
+}
+
+std::vector<StackReader::Slots> StackReader::slots(size_t most_frames) const {
+  constexpr uint64_t kMostSlots = 512;
+  const Offsets& at = objects_.at;
+  const auto references = [&](Address from, uint64_t count) {
+    const std::string bytes =
+        read_bytes(objects_.read, from, std::min(count, kMostSlots) * sizeof(Address)).value_or("");
+    std::vector<Address> found;
+    for (size_t i = 0; i < bytes.size(); i += sizeof(Address))
+      found.push_back(Objects::untagged(field_of<Address>(bytes, i)));
+    return found;
+  };
+  std::vector<Slots> frames;
+  for (size_t i = 0; placed_ == copied_ && i < std::min(copied_.size(), most_frames); ++i) {
+    const auto count_at = [&](int field) {
+      return read_value<uint32_t>(objects_.read, copied_[i].code + field).value_or(0);
+    };
+    const Address locals = addresses_[i] + at.locals;
+    const Address values = at.values != kAbsent ? read_pointer(objects_.read, addresses_[i] + at.values)
+                                                : locals + count_at(at.local_count) * sizeof(Address);
+    frames.push_back({places_[i], references(locals, (values - locals) / sizeof(Address)),
+                      references(values, count_at(at.value_count))});
+  }
+  return frames;
 }
 
 }  // namespace gapscope::python

@@ -22,6 +22,15 @@ class StackReader {
 
   // Of the threading.Thread that the last lines() were in; empty if there is none.
   std::string thread_name();
+  Address thread_object() const;
+
+  // What the frames of the last lines() refer to, innermost first. Some slots are stale, and point to anything.
+  struct Slots {
+    Place place;
+    std::vector<Address> locals;
+    std::vector<Address> values;
+  };
+  std::vector<Slots> slots(size_t most_frames) const;
 
  private:
   struct Coroutine {

@@ -10,23 +10,16 @@
 #include <new>
 
 #include "probes/channel/pen.h"
+#include "probes/format/open_ranges.h"
 
 namespace gapscope::nvtx_tool {
 namespace {
 
-struct OpenRange {
-  rec::Event event;
-  const void* domain;
-  size_t name_size;
-  char name[160];
-};
+using rec::OpenRange;
 
-struct ThreadRanges {
-  static constexpr int kDeepest = 64;
+struct ThreadRanges : rec::RangeStack {
   rec::Pen pen;
   rec::Event self = rec::on_this_thread(0, 0);
-  int depth = 0;
-  OpenRange stack[kDeepest];
 };
 
 // A range that may end on another thread. A slot is reused after as many later ones have started.
@@ -45,7 +38,11 @@ ThreadRanges* own_ranges() {
   void* memory = std::malloc(sizeof(ThreadRanges));
   if (memory == nullptr) return nullptr;
   pthread_setspecific(ranges_key, memory);
-  return new (memory) ThreadRanges;
+  auto* ranges = new (memory) ThreadRanges;
+  if (!channel->over)
+    ranges->pen.write(*channel, rec::RangeStackPlace{
+                                    ranges->self, reinterpret_cast<uint64_t>(static_cast<rec::RangeStack*>(ranges))});
+  return ranges;
 }
 
 void drop_ranges(void* ranges) {

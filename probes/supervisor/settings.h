@@ -17,6 +17,7 @@ struct FlightSettings {
 
 struct Settings {
   std::vector<std::string> command;
+  std::vector<uint32_t> running;  // in its place: the processes of a job that has no probes
   std::filesystem::path output;
   std::filesystem::path probe_folder;
   std::string version;

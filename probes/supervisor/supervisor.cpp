@@ -140,6 +140,9 @@ int run_recorded(const Settings& settings, outside::Descriptor output) {
       note(rec::Hold{{static_cast<uint32_t>(program), 0, since, now}, rec::Hold::Why::kStopped});
   };
   const auto interrupted = [&](int signal) {
+    const bool was_stopped = stopped_at != 0;
+    stopped(false);
+    stopped(was_stopped);
     const int64_t now = rec::clock_now();
     note(rec::Interruption{{static_cast<uint32_t>(program), 0, now, now}, static_cast<uint32_t>(signal)});
   };

@@ -45,14 +45,22 @@ std::jthread repeat(const rec::Channel& channel, auto poll, auto finish) {
 
 Watchers::Watchers(rec::Channel& channel, pid_t program, const Settings& settings)
     : channel_(channel),
-      perf_(watch_with_perf(channel, program, settings.use_perf)),
+      from_outside_(!settings.running.empty()),
+      perf_(from_outside_ ? std::nullopt : watch_with_perf(channel, program, settings.use_perf)),
       read_counters_(!perf_ && outside::ProcessWatch::counters_exist()),
-      processes_(channel, static_cast<uint32_t>(program), read_counters_),
+      processes_(channel, from_outside_ ? 0 : program, {read_counters_, from_outside_}),
       throttling_(channel, "/"),
       machine_(channel, "/", machine::kNvmlLibrary),
-      python_(channel, settings.with_source ? &sources_.emplace(channel, program) : nullptr) {
-  add_process(program);
+      sources_(channel, program, settings.with_source),
+      python_(channel, sources_),
+      waits_(channel, from_outside_ ? settings.running : std::vector<uint32_t>{static_cast<uint32_t>(program)}) {
   machine::Facts facts = machine::machine_facts();
+  if (from_outside_) {
+    machine_.write_facts(facts);
+    utilisation_.emplace(channel, machine::kNvmlLibrary);
+    return;
+  }
+  add_process(program);
   facts.merge(job_facts());
   machine_.write_facts(facts);
   if (!facts.contains("driver_version")) {
@@ -67,7 +75,7 @@ void Watchers::start() {
   };
   // First, so that it is stopped before the thread that reads the lines that it found.
   threads_.push_back(repeat(
-      channel_, [this] { return std::chrono::nanoseconds(python_.poll()); }, [this] { python_.finish(); }));
+      channel_, [this] { return std::chrono::nanoseconds(python_.poll(closeness())); }, [this] { python_.finish(); }));
   if (perf_) {
     perf_->enable();
     every(
@@ -84,9 +92,20 @@ void Watchers::start() {
   every(1ms, poll_processes, finish_processes);
   every(
       100ms, [this] { machine_.poll(rec::clock_now()); }, [this] { machine_.finish(); });
-  if (sources_)
+  threads_.push_back(repeat(
+      channel_, [this] { return std::chrono::nanoseconds(waits_.poll(closeness())); }, [this] { waits_.finish(); }));
+  if (utilisation_)
     every(
-        20ms, [this] { sources_->poll(); }, [this] { sources_->finish(); });
+        100ms, [this] { utilisation_->poll(rec::clock_now()); }, [this] { utilisation_->finish(); });
+  every(
+      20ms, [this] { sources_.poll(); }, [this] { sources_.finish(); });
+}
+
+outside::Closeness Watchers::closeness() const {
+  constexpr int64_t kQuietAfter = 1000 * rec::kMillisecond;
+  if (from_outside_) return outside::Closeness::kAll;
+  if (rec::clock_now() - worked_at_ < kQuietAfter) return outside::Closeness::kNone;
+  return overdue_at_ > worked_at_ ? outside::Closeness::kGpuWaits : outside::Closeness::kWaits;
 }
 
 void Watchers::stop() {
@@ -97,6 +116,7 @@ void Watchers::add_process(uint32_t pid) {
   processes_.add(pid);
   throttling_.add(pid);
   python_.add(pid);
+  if (utilisation_) utilisation_->add(pid);
 }
 
 }  // namespace gapscope::supervisor

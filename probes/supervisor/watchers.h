@@ -8,6 +8,8 @@
 #include "probes/outside/process_watch.h"
 #include "probes/outside/python_watch.h"
 #include "probes/outside/throttle_watch.h"
+#include "probes/outside/utilisation_watch.h"
+#include "probes/outside/wait_watch.h"
 #include "probes/supervisor/settings.h"
 
 namespace gapscope::supervisor {
@@ -26,16 +28,25 @@ class Watchers {
   // It is new, or runs a new program.
   void add_process(uint32_t pid);
   void add_gpu(std::string_view uuid) { machine_.add_gpu(uuid); }
+  void add_ranges(const rec::RangeStackPlace& place) { waits_.add_ranges(place); }
+  void note_work(const rec::Work& work) { (work.overdue ? overdue_at_ : worked_at_) = work.end; }
 
  private:
+  outside::Closeness closeness() const;
+
   const rec::Channel& channel_;
+  bool from_outside_;
+  std::atomic<int64_t> worked_at_ = rec::clock_now();
+  std::atomic<int64_t> overdue_at_ = 0;
   std::optional<outside::PerfWatch> perf_;
   bool read_counters_;
   outside::ProcessWatch processes_;
   outside::ThrottleWatch throttling_;
   outside::MachineWatch machine_;
-  std::optional<outside::SourceWatch> sources_;
+  outside::SourceWatch sources_;
   outside::PythonWatch python_;
+  outside::WaitWatch waits_;
+  std::optional<outside::UtilisationWatch> utilisation_;
   std::vector<std::jthread> threads_;
 };
 

@@ -4,11 +4,14 @@
 #include <poll.h>
 #include <sched.h>
 
+#include <csignal>
 #include <set>
 
+#include "probes/machine/kernel_files.h"
 #include "probes/outside/address_spaces.h"
 #include "probes/supervisor/channel_reader.h"
 #include "probes/supervisor/flight_recorder.h"
+#include "probes/supervisor/owned_channel.h"
 #include "probes/supervisor/watchers.h"
 
 namespace gapscope::supervisor {
@@ -28,12 +31,26 @@ bool program_runs_on(int link, int64_t at_most = kDrainPeriod) {
   return ppoll(&closed, 1, &pause, nullptr) <= 0;
 }
 
+// A process closes its descriptors a moment before it gives up its children.
+bool supervisor_died(const rec::Channel& channel) {
+  return static_cast<uint32_t>(getppid()) != channel.supervisor || outside::program_of(channel.supervisor).empty();
+}
+
 // Whether the time has come for something that is done once in each period.
 bool is_due(int64_t& next, int64_t period) {
   const int64_t now = rec::clock_now();
   if (now < next) return false;
   next = now + period;
   return true;
+}
+
+std::string why_unreadable(uint32_t pid) {
+  const bool by_yama =
+      machine::leading_integer(machine::first_line("/proc/sys/kernel/yama/ptrace_scope")).value_or(0) > 0;
+  return fmt::format(
+      "There are no stacks, lines or holders of locks, since {} does not let one process read another. Run: sudo "
+      "gapscope inspect {}",
+      by_yama ? "kernel.yama.ptrace_scope" : "this system", pid);
 }
 
 // Carries records from the channel to the file.
@@ -48,12 +65,13 @@ class Writer {
     if (settings.flight) flight_.emplace(*settings.flight, file_);
   }
 
-  void begin(int64_t start) {
+  void begin(uint32_t program, int64_t start) {
     const int64_t epoch = rec::clock_now(CLOCK_REALTIME) - rec::clock_now() + start;
-    file_.add(rec::Session{{0, 0, start, start},
+    file_.add(rec::Session{{program, 0, start, start},
                            settings_.version,
                            static_cast<uint64_t>(epoch),
-                           static_cast<uint64_t>(watchers_.sample_period())});
+                           static_cast<uint64_t>(watchers_.sample_period()),
+                           !settings_.running.empty()});
     turn();
   }
 
@@ -77,7 +95,7 @@ class Writer {
 
   void end(int64_t time, bool program_runs_on) {
     drain();
-    if (!saw_libc_) {
+    if (!saw_libc_ && settings_.running.empty()) {
       take(rec::Note{
           {}, "Calls to libc are not recorded: the program did not start, is linked statically, or is set-uid."});
     }
@@ -102,6 +120,10 @@ class Writer {
       if (record.what == rec::Watch::What::kLibc || record.what == rec::Watch::What::kGpu) meet_process(record);
     } else if constexpr (std::is_same_v<Record, rec::Gpu>) {
       watchers_.add_gpu(record.uuid);
+    } else if constexpr (std::is_same_v<Record, rec::Work>) {
+      watchers_.note_work(record);
+    } else if constexpr (std::is_same_v<Record, rec::RangeStackPlace>) {
+      return watchers_.add_ranges(record);
     } else if constexpr (requires { record.stack.size(); }) {
       record.stack = spaces_.portable(record.pid, record.stack, std::is_same_v<Record, rec::CpuSample>);
     }
@@ -134,7 +156,7 @@ void write_recording(const Settings& settings, rec::Channel& channel, pid_t prog
   Writer writer(settings, channel, watchers, std::move(file));
   const int64_t start = rec::clock_now() + settings.delay;
   const int64_t stop = settings.duration ? start + *settings.duration : rec::kNever;
-  writer.begin(start);
+  writer.begin(program, start);
 
   const auto start_when_due = [&] {
     if (channel.recording || rec::clock_now() < start) return;
@@ -154,6 +176,10 @@ void write_recording(const Settings& settings, rec::Channel& channel, pid_t prog
   if (!running && !channel.recording)
     rec::write_note(channel, "Nothing is recorded: the program ended within --delay.");
 
+  // Only SIGKILL ends the supervisor before us, and that ends the program too.
+  if (const int64_t now = rec::clock_now(); !running && supervisor_died(channel))
+    rec::write_once(channel, rec::Interruption{{static_cast<uint32_t>(program), 0, now, now}, SIGKILL});
+
   channel.over = true;
   const int64_t patience = rec::clock_now() + kLongestWaitForProbes;
   while (running && channel.gpu_probes > 0 && rec::clock_now() < patience) {
@@ -164,6 +190,34 @@ void write_recording(const Settings& settings, rec::Channel& channel, pid_t prog
   const int64_t end = std::max(start, rec::clock_now());
   watchers.stop();
   writer.end(end, running);
+}
+
+bool write_inspection(const Settings& settings, outside::Descriptor file) {
+  const OwnedChannel channel;
+  const uint32_t first = settings.running.front();
+  Watchers watchers(*channel, static_cast<pid_t>(first), settings);
+  Writer writer(settings, *channel, watchers, std::move(file));
+  if (!outside::may_read(first)) rec::write_note(*channel, why_unreadable(first));
+  outside::ProcessTree job(settings.running);
+  const auto runs_on = [&] {
+    for (const uint32_t pid : job.update()) watchers.add_process(pid);
+    return std::ranges::any_of(job.members(),
+                               [](const auto& one) { return outside::status_of(one.first, one.first).state != 'Z'; });
+  };
+  bool running = runs_on();
+  const int64_t start = rec::clock_now();
+  writer.begin(first, start);
+  watchers.start();
+  const int64_t stop = start + settings.duration.value_or(0);
+  while (running && writer.turn() && rec::clock_now() < stop) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(kDrainPeriod));
+    running = runs_on();
+  }
+  const int64_t end = rec::clock_now();
+  watchers.stop();
+  // A single look ends only now.
+  writer.end(stop > start ? end : rec::clock_now(), running);
+  return running;
 }
 
 }  // namespace gapscope::supervisor

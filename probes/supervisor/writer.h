@@ -11,4 +11,7 @@ namespace gapscope::supervisor {
 void write_recording(const Settings& settings, rec::Channel& channel, pid_t program, outside::Descriptor file,
                      int link);
 
+// Records `settings.running` and their children from outside, for `settings.duration`. Returns whether any still runs.
+bool write_inspection(const Settings& settings, outside::Descriptor file);
+
 }  // namespace gapscope::supervisor

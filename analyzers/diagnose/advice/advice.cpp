@@ -37,7 +37,7 @@ std::vector<const AdviceRule*> rules_for(const Situation& found) {
   std::vector<const AdviceRule*> rules{&kGeneral};
   for (const auto table : kTables) {
     for (const AdviceRule& rule : table()) {
-      if (rule.adds && applies(rule, found)) rules.push_back(&rule);
+      if (rule.adds && found.hang == nullptr && applies(rule, found)) rules.push_back(&rule);
       if (!rule.adds && rules.front() == &kGeneral && applies(rule, found)) rules.front() = &rule;
     }
   }

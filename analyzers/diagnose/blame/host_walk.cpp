@@ -23,6 +23,7 @@ Cause cause_of(PauseKind kind) {
     case PauseKind::kModuleLoad: return Cause::kModuleLoad;
     case PauseKind::kJitCompile: return Cause::kJitCompile;
     case PauseKind::kProfiler: return Cause::kProfilerOverhead;
+    case PauseKind::kLaunching: return Cause::kLaunchBound;
     case PauseKind::kLostRecords: return Cause::kMissingRecords;
   }
   return Cause::kUnknown;
@@ -88,6 +89,8 @@ void HostWalk::between_cuda_calls(const Interval& window) const {
 void HostWalk::in_pause(const Pauses::Known& pause, const Interval& part) const {
   if (pause.kind == PauseKind::kGilWait) return in_gil_wait(pause, part);
   const ThreadId actor = pause.actor != id_ ? pause.actor : ThreadId::kNone;
+  if (pause.kind == PauseKind::kLaunching)
+    return void(emit(part, cause_of(pause.kind), Basis::kEstimated, Confidence::kLow, hop()));
   Slice& slice = emit(part, cause_of(pause.kind), pause.inferred ? Basis::kAllStopped : Basis::kStated,
                       Confidence::kHigh, {id_, actor == ThreadId::kNone ? pause.name : StringId::kEmpty});
   slice.chain.add({actor, pause.name});

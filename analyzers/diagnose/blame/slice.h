@@ -41,6 +41,8 @@ enum class Basis : uint8_t {
   kLaunchWithoutWork,
   kThinnedTrace,
   kInsideGraph,
+  kEstimated,   // NVML shows idle time that the stacks do not
+  kStandstill,  // the waits that were under way when the trace ended
   kShortSteps,  // only short calls and microseconds between them
   // Leads for unknown causes.
   kNoLaunch,

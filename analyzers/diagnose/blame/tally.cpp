@@ -24,7 +24,8 @@ TallyKey key_of(const Trace& trace, const Slice& slice, bool warm_up) {
                slice.cause == Cause::kUnknown ? slice.basis : Basis{},
                slice.cause == Cause::kInputWait && slice.crossing.kind == Crossing::Kind::kTool,
                has_many_parts(slice.task) ? slice.task : Task::kUntold,
-               warm_up};
+               warm_up,
+               slice.basis == Basis::kStandstill};
   const auto hops = slice.chain.hops();
   const ChargedTo charged_to = definition_of(slice.cause).charged_to;
   if (!hops.empty() && charged_to != ChargedTo::kNobody) {

@@ -20,6 +20,7 @@ struct TallyKey {
   bool awaits_tool = false;
   Task task = {};
   bool warm_up = false;
+  bool hang = false;
 
   auto operator<=>(const TallyKey&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads <=>
 };
@@ -66,6 +67,7 @@ struct Tally {
   void absorb(Tally other);
 
   bool in_warm_up() const { return keys.front().warm_up; }
+  bool is_hang() const { return keys.front().hang; }
   uint32_t main_device() const;
   ThreadId main_thread() const;
   StringId main_call() const;  // of the main thread

@@ -1,1 +1,1 @@
-gapscope_library(gapscope_cases gapscope_passes gapscope_report)
+gapscope_library(gapscope_cases gapscope_hangs gapscope_report)

@@ -131,6 +131,7 @@ Case case_of(const IndexedTrace& index, const Tally& tally, const Setting& setti
              .task = tally.main(&Manner::task),
              .link = typical_example(tally).link.kind,
              .awaits_child = awaits_child(index, tally)};
+  if (tally.is_hang()) found.hang = setting.hang;
   add_actors(index, tally, found);
 
   const Report& summary = setting.summary;
@@ -143,13 +144,14 @@ Case case_of(const IndexedTrace& index, const Tally& tally, const Setting& setti
   figures.lost_ns = tally.lost;
   figures.gap_count = std::ssize(tally.shares);
   figures.confidence = name_of(setting.lacks_kernels ? Confidence::kLow : confidence_of(tally));
-  figures.normal = tally.lost < cause.normal_share * span;
+  figures.normal = !tally.is_hang() && tally.lost < cause.normal_share * span;
   figures.warm_up = tally.in_warm_up();
+  figures.hang = tally.is_hang();
   figures.stalls = rhythm.sizes;
   figures.cadence = rhythm.cadence;
   if (!figures.warm_up) figures.growth = rhythm.growth;
-  if (cause.origin != Origin::kTrace && !figures.normal && !figures.warm_up && !setting.lacks_kernels &&
-      tally.lost < span)
+  if (cause.origin != Origin::kTrace && !figures.normal && !figures.warm_up && !figures.hang &&
+      !found.device->device->absent && !setting.lacks_kernels && tally.lost < span)
     figures.expected_gain = expected_gain_of(index, tally, *found.device, span);
   found.matters = is_worth_detail(figures, summary);
   return found;

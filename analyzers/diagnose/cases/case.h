@@ -2,6 +2,7 @@
 
 #include "analyzers/diagnose/blame/tally.h"
 #include "analyzers/diagnose/gaps/steps.h"
+#include "analyzers/diagnose/hangs/standstill.h"
 #include "analyzers/report/report.h"
 
 namespace gapscope {
@@ -26,6 +27,7 @@ struct Case {
   std::string annotation;       // the innermost
   // The library frames in the stacks of the culprit and of the launching thread, each with its share of the time.
   std::map<std::string, double> labels;
+  const Standstill* hang = nullptr;  // if this is one
   const LoggedEvents::Series* logged = nullptr;
 
   // The smaller findings that strike together with this one, and the gain of all.
@@ -47,7 +49,8 @@ struct Setting {
   const std::vector<DeviceGaps>& devices;
   const std::vector<Steps>& steps;  // of `devices`, one for one
   const Report& summary;            // with its devices and its verdict
-  bool lacks_kernels = false;       // so any gap may have been full of them
+  const Standstill* hang = nullptr;
+  bool lacks_kernels = false;  // so any gap may have been full of them
 };
 
 // One for each tally, in order.

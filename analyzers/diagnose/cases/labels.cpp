@@ -47,7 +47,7 @@ std::map<std::string, double> labels_of(const IndexedTrace& index, const Tally& 
       native[hop.stack] += example.length();
     } else if (hop.thread != ThreadId::kNone) {
       for (const Sample& sample : samples_in(index.trace[hop.thread], example))
-        native[sample.stack] += index.trace.sample_period;
+        native[sample.stack] += std::max(index.trace.sample_period, kMs);
     }
   }
   std::map<std::string, double> labels;

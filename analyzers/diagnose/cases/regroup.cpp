@@ -96,11 +96,15 @@ void join_events(const IndexedTrace& index, const std::vector<DeviceGaps>& devic
 
 std::vector<Tally> regroup(const IndexedTrace& index, const std::vector<DeviceGaps>& devices,
                            std::vector<Tally> tallies) {
+  const auto hangs = std::ranges::stable_partition(tallies, std::not_fn(&Tally::is_hang));
+  std::vector<Tally> hang(std::make_move_iterator(hangs.begin()), std::make_move_iterator(hangs.end()));
+  tallies.erase(hangs.begin(), hangs.end());
   tallies = join_pools(index, std::move(tallies));
   std::ranges::stable_sort(tallies, std::greater(), &Tally::lost);
   join_events(index, devices, tallies);
   std::ranges::stable_sort(tallies, std::greater(), &Tally::lost);
   for (Tally& tally : tallies) tally.on_main_line = thread_on_main_line(index, tally);
+  tallies.insert(tallies.begin(), hang.begin(), hang.end());
   return tallies;
 }
 

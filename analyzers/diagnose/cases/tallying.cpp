@@ -48,7 +48,7 @@ struct Batch {
 }  // namespace
 
 Blamed tally_gaps(const IndexedTrace& index, const std::vector<DeviceGaps>& devices,
-                  const std::vector<GapPlace>& to_tell, unsigned jobs) {
+                  const std::vector<GapPlace>& to_tell, const Standstill* hang, unsigned jobs) {
   std::vector<GapPlace> tasks;
   for (uint32_t device = 0; device < devices.size(); ++device) {
     for (size_t first = 0; first < devices[device].gaps.size(); first += kGapsPerTask)
@@ -63,7 +63,12 @@ Blamed tally_gaps(const IndexedTrace& index, const std::vector<DeviceGaps>& devi
     auto told = std::ranges::lower_bound(to_tell, tasks[task]);
     std::vector<Slice> slices;
     for (uint32_t number = first; number < std::min(gaps.size(), first + kGapsPerTask); ++number) {
-      blame_gap(index, *devices[device].device, gaps[number], slices);
+      if (hang != nullptr && gaps[number].next == Gap::kNoWork) {
+        slices = {hang->blame};
+        static_cast<Interval&>(slices.front()) = gaps[number];
+      } else {
+        blame_gap(index, *devices[device].device, gaps[number], slices);
+      }
       const bool warm_up = devices[device].warm_up.holds(gaps[number]);
       for (const Slice& slice : slices)
         batch.tallies[key_of(index.trace, slice, warm_up)].add(index, slice, gaps[number], device, number);
@@ -83,7 +88,7 @@ Blamed tally_gaps(const IndexedTrace& index, const std::vector<DeviceGaps>& devi
   });
   Blamed blamed{.parts = std::move(all.parts)};
   for (auto& [key, tally] : all.tallies) {
-    finish_tally(index, tally);
+    if (!tally.is_hang()) finish_tally(index, tally);
     blamed.tallies.push_back(std::move(tally));
   }
   return blamed;

@@ -5,6 +5,7 @@
 
 #include "analyzers/diagnose/blame/tally.h"
 #include "analyzers/diagnose/gaps/gaps.h"
+#include "analyzers/diagnose/hangs/standstill.h"
 
 namespace gapscope {
 
@@ -24,6 +25,6 @@ struct Blamed {
 // Blames every gap once. It keeps the parts of those in `to_tell`, which is sorted. The result does not depend on
 // `jobs`.
 Blamed tally_gaps(const IndexedTrace& index, const std::vector<DeviceGaps>& devices,
-                  const std::vector<GapPlace>& to_tell, unsigned jobs);
+                  const std::vector<GapPlace>& to_tell, const Standstill* hang, unsigned jobs);
 
 }  // namespace gapscope

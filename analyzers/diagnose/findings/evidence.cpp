@@ -39,6 +39,10 @@ std::string link_sentence(const Trace& trace, const Tally& tally) {
   const std::string how_often = fmt::format("in {} of {} such waits", typical.link.lined_up, typical.link.waits);
   switch (typical.link.kind) {
     case Link::Kind::kStated: return fmt::format("{} was ended by {}, as recorded.", wait, culprit);
+    case Link::Kind::kTied:
+      return waiter.path != StringId::kEmpty || trace[waiter.thread].pid != trace[hops.back().thread].pid
+                 ? fmt::format("{} is on a pipe, socket or file that the process of {} has open too.", wait, culprit)
+                 : fmt::format("{} is for {}.", wait, culprit);
     case Link::Kind::kStarted:
       return fmt::format("{} did not exist yet: {} started it afterwards, as recorded.",
                          name_of_thread(trace, waiter.thread), culprit);
@@ -294,7 +298,11 @@ std::string basis_sentence(const IndexedTrace& index, const Case& found) {
       return "The interpreter itself waits on a condition variable, which it does only for the GIL.";
     case Basis::kNobodyWoke:
       return fmt::format("{} waits in {}, and no other thread's activity ends as it resumes.", thread, call);
-    case Basis::kAwaited: return "";
+    case Basis::kAwaited:
+    case Basis::kStandstill: return "";
+    case Basis::kEstimated:
+      return "NVML shows more idle time than the launching thread spends away from the GPU, so the rest lies in gaps "
+             "too short to see from outside.";
     case Basis::kOtherProcess:
       return "The work was queued in time and started late, while " + thread + " of another process was using CUDA.";
     case Basis::kCompilerCache:

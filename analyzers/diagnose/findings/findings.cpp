@@ -3,6 +3,7 @@
 #include "analyzers/diagnose/advice/advice.h"
 #include "analyzers/diagnose/findings/base_rates.h"
 #include "analyzers/diagnose/findings/evidence.h"
+#include "analyzers/diagnose/findings/hang_words.h"
 #include "analyzers/diagnose/findings/logged_evidence.h"
 #include "analyzers/diagnose/names/platform.h"
 
@@ -30,7 +31,8 @@ Finding describe(const IndexedTrace& index, const Case& found) {
                   (finding.warm_up ? ", in warm-up" : "");
   finding.fix = (finding.warm_up ? "This happens once, so it matters only to short runs. " : "") + advice.fix;
   if (found.cause == Cause::kInputWait) finding.real_idle = advice.real_idle;
-  finding.evidence = evidence_for(index, found);
+  finding.evidence = found.hang != nullptr ? hang_evidence(index, *found.hang) : evidence_for(index, found);
+  if (found.hang != nullptr || index.trace.estimated) return finding;
   if (tally.lost >= kCrumbOfSpan * found.span || finding.stalls.worst_ns >= kUnhealthyGap) {
     append(finding.evidence, base_rate_evidence(index, tally, *found.device));
     finding.alternatives = alternatives_to(index, tally, *found.device);

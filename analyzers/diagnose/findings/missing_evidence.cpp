@@ -80,6 +80,8 @@ void wish_for_more(const Case& found, WishList& wishes) {
 }
 
 void wish_for(const Trace& trace, const Case& found, WishList& wishes) {
+  if (found.basis == Basis::kEstimated) wishes.add({Evidence::kCudaCalls});
+  if (found.basis == Basis::kStandstill) return;
   if (found.basis == Basis::kBlockedRead ||
       (found.cause == Cause::kFileIo && found.figures.culprit && found.culprit().path.empty())) {
     wishes.add({Evidence::kFilePaths});
@@ -110,7 +112,7 @@ void wish_for(const Trace& trace, const Case& found, WishList& wishes) {
 
 std::vector<MissingEvidence> missing_evidence(const Trace& trace, const std::vector<Case>& cases) {
   WishList wishes(trace);
-  if (trace.devices.empty()) wishes.add({Evidence::kGpuWork});
+  if (trace.devices.empty() || trace.devices.front().absent) wishes.add({Evidence::kGpuWork});
   for (const Case& found : cases) {
     if (found.matters) wish_for(trace, found, wishes);
   }

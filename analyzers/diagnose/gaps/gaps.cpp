@@ -37,7 +37,8 @@ Interval whole_span(const Device& device) {
   return span;
 }
 
-DeviceGaps gaps_of(const Device& device, const std::vector<Interval>& wanted, const Interval& window, Ns least_end) {
+DeviceGaps gaps_of(const Device& device, const std::vector<Interval>& wanted, const Interval& window, Ns least_end,
+                   bool ends_idle) {
   DeviceGaps result{&device};
   Interval whole = whole_span(device);
   if (!device.work.empty()) whole.end = std::max(whole.end, least_end);
@@ -62,7 +63,7 @@ DeviceGaps gaps_of(const Device& device, const std::vector<Interval>& wanted, co
     add_hole(device.work[next].start, next);
     if (device.work[next].end >= device.work[latest].end) latest = next;
   }
-  if (!device.work.empty()) add_hole(least_end, Gap::kNoWork);
+  if (!device.work.empty() && ends_idle) add_hole(least_end, Gap::kNoWork);
   return result;
 }
 
@@ -70,13 +71,14 @@ DeviceGaps gaps_of(const Device& device, const std::vector<Interval>& wanted, co
 
 std::vector<DeviceGaps> find_gaps(const Trace& trace, const Scope& scope) {
   const auto wanted = scope.range ? time_in_ranges(trace, *scope.range) : std::vector{kAllTime};
-  const Ns least_end = scope.to_the_end ? trace.end.value_or(-kForever) : -kForever;
+  const Ns least_end = scope.hung || trace.estimated ? trace.end.value_or(-kForever) : -kForever;
   std::vector<DeviceGaps> devices;
   std::vector<int64_t> ids;
   for (const Device& device : trace.devices) {
+    if (device.absent && least_end == -kForever) continue;
     ids.push_back(device.id);
     if (!scope.device || *scope.device == device.id)
-      devices.push_back(gaps_of(device, wanted, scope.window, least_end));
+      devices.push_back(gaps_of(device, wanted, scope.window, least_end, scope.hung || !device.unended));
   }
   if (ids.empty()) return devices;
   if (devices.empty()) {

@@ -13,7 +13,7 @@ struct Scope {
   Interval window = kAllTime;
   std::optional<std::string> range;  // only the time within annotations of this name
   std::optional<int64_t> device;
-  bool to_the_end = false;  // the span runs on to the end of the recording, as that of a job that is stuck does
+  bool hung = false;  // the span then runs on to the end of the recording, and work that does not end is idle time
 };
 
 // A hole in the union of a device's work, cut to the scope.

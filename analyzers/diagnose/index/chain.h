@@ -55,7 +55,7 @@ inline Hop hop_in(ThreadId thread, const OsCall& call) { return {thread, call.na
 
 // How one thread of a chain is tied to the next.
 struct Link {
-  enum class Kind : uint8_t { kNone, kStated, kSignal, kLinedUp, kDriverLock, kStarted, kTeam, kChild };
+  enum class Kind : uint8_t { kNone, kStated, kSignal, kLinedUp, kDriverLock, kStarted, kTeam, kChild, kTied };
   Kind kind = Kind::kNone;
   Ns lag = 0;        // from the end of the holder's activity to the waiter's return
   int lined_up = 0;  // of `waits` like this one, for an inferred edge

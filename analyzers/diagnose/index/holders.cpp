@@ -25,7 +25,54 @@ std::pair<Ns, Ns> time_holding_driver(const Thread& thread, const Names& names, 
   return {held, release};
 }
 
+// Those that were seen during the wait, or else during the nearest one like it.
+std::span<const Tie> ties_of(const Thread& thread, const Wait& wait) {
+  constexpr ptrdiff_t kMostTried = 64;
+  const auto from = [&](Ns time) { return std::ranges::lower_bound(thread.ties, time, {}, &Tie::time); };
+  const auto first = from(wait.start);
+  for (ptrdiff_t step = 0; step < kMostTried; ++step) {
+    const ptrdiff_t place = first - thread.ties.begin() + (step % 2 == 0 ? step / 2 : -(step + 1) / 2);
+    const OsCall* call =
+        place >= 0 && place < std::ssize(thread.ties) ? event_at(thread.os_calls, thread.ties[place].time) : nullptr;
+    const bool alike = call != nullptr && call->name == wait.call->name && call->path == wait.call->path &&
+                       !thread.ties[place].is_lock();
+    if (call == wait.call || alike) return {from(call->start), from(call->end)};
+  }
+  return {};
+}
+
+// On a CPU, waiting for one, or on a file.
+Ns time_at_work(const Thread& thread, const Names& names, const Interval& wait) {
+  Ns time = time_on_cpu(thread, wait);
+  for (const OffCpu& off : overlapping(thread.off_cpu, wait))
+    time += off.reason == OffCpuReason::kPreempted ? overlap(off, wait) : 0;
+  for (const OsCall& call : overlapping(thread.os_calls, wait))
+    time += names[call] == Syscall::kSleep || names.file_of(call) == FileKind::kOrdinary ? overlap(call, wait) / 2 : 0;
+  return time;
+}
+
 }  // namespace
+
+// Of a pipe or a socket only the processes at its other end are known. Their busiest thread is taken for the one.
+std::optional<Wake> WaitTable::tied_to(const Wait& wait, const Chain& waiting) const {
+  if (wait.call == nullptr) return std::nullopt;
+  std::optional<Wake> busiest;
+  Ns most = 0;
+  for (const Tie& tie : ties_of(trace_[wait.thread], wait)) {
+    if (tie.other == ThreadId::kNone || tie.kind == Tie::Kind::kDeadChild || tie.other == wait.thread ||
+        waiting.contains(tie.other))
+      continue;
+    if (!tie.is_stream()) return Wake{tie.other, wait.end, {Link::Kind::kTied}, Confidence::kHigh, tie.is_lock()};
+    if (trace_[tie.other].pid == trace_[wait.thread].pid) continue;
+    for (const ThreadId other : names_.process(trace_[tie.other].pid).threads) {
+      if (const Ns time = time_at_work(trace_[other], names_, wait); time > most && !waiting.contains(other)) {
+        most = time;
+        busiest = Wake{other, wait.end, {Link::Kind::kTied}};
+      }
+    }
+  }
+  return busiest;
+}
 
 std::vector<ThreadId> WaitTable::others_in_process(const Wait& wait, const Chain& waiting) const {
   std::vector<ThreadId> others = active_.during(wait);

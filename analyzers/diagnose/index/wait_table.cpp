@@ -22,7 +22,10 @@ const WaitEdge* WaitTable::edge_of(const Wait& wait) const {
 
 std::optional<Wake> WaitTable::waker_of(const Wait& wait, const Chain& waiting) const {
   const WaitEdge* edge = edge_of(wait);
-  if (edge == nullptr) return lined_up_.waker_of(wait, waiting);
+  if (edge == nullptr) {
+    const auto tied = tied_to(wait, waiting);
+    return tied ? tied : lined_up_.waker_of(wait, waiting);
+  }
   if (edge->by == ThreadId::kNone || edge->by == wait.thread || waiting.contains(edge->by)) return std::nullopt;
   const bool polls = wait.call != nullptr && names_[*wait.call] == Syscall::kSleep;
   const bool goes_on = polls || edge->start >= wait.end || trace_.is_unended(wait);

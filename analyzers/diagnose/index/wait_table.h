@@ -22,9 +22,9 @@ class WaitTable {
   // Threads in `waiting` are not considered, since they are waiting for this one.
   std::optional<Wake> find(const Wait& wait, const Chain& waiting = {}) const;
 
-  // The same, from the trace's own edges alone.
+  // The same, from the trace's own edges and ties alone.
   std::optional<Wake> recorded(const Wait& wait, const Chain& waiting) const {
-    return edge_of(wait) != nullptr ? waker_of(wait, waiting) : std::nullopt;
+    return edge_of(wait) != nullptr ? waker_of(wait, waiting) : tied_to(wait, waiting);
   }
   bool timed_out(const Wait& wait) const {
     const WaitEdge* edge = edge_of(wait);
@@ -43,6 +43,7 @@ class WaitTable {
   std::optional<Wake> waker_or_child(const Wait& wait, const Chain& waiting) const;
 
   // holders.cpp
+  std::optional<Wake> tied_to(const Wait& wait, const Chain& waiting) const;
   std::vector<ThreadId> others_in_process(const Wait& wait, const Chain& waiting) const;
   std::optional<Wake> gil_holder(const Wait& wait) const;
   std::optional<Wake> rival_in_driver(const Wait& wait, const Chain& waiting) const;

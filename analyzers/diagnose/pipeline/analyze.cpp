@@ -5,6 +5,7 @@
 #include "analyzers/diagnose/breakdown/profile.h"
 #include "analyzers/diagnose/cases/regroup.h"
 #include "analyzers/diagnose/findings/findings.h"
+#include "analyzers/diagnose/findings/hang_words.h"
 #include "analyzers/diagnose/findings/missing_evidence.h"
 #include "analyzers/diagnose/gaps/warm_up.h"
 #include "analyzers/diagnose/observations/observations.h"
@@ -23,15 +24,18 @@ struct Activity {
   std::vector<Steps> steps;
 };
 
-Activity find_activity(const Trace& trace, const AnalysisOptions& options) {
-  std::vector<DeviceGaps> devices = find_gaps(trace, options.scope);
+Activity find_activity(const Trace& trace, const AnalysisOptions& options, bool hung) {
+  Scope scope = options.scope;
+  scope.hung = hung;
+  std::vector<DeviceGaps> devices = find_gaps(trace, scope);
   std::vector<Steps> steps(devices.size());
   parallel_for(devices.size(), options.jobs, [&](size_t i) {
+    if (trace.estimated) return;
     steps[i] = find_steps(trace, devices[i]);
     devices[i].warm_up = find_warm_up(trace, devices[i], steps[i]);
   });
   if (options.skip_warm_up) {
-    Scope steady = options.scope;
+    Scope steady = scope;
     for (const DeviceGaps& device : devices) steady.window.start = std::max(steady.window.start, device.warm_up.end);
     const std::vector<DeviceGaps> whole = std::exchange(devices, find_gaps(trace, steady));
     for (size_t i = 0; i < devices.size(); ++i) devices[i].skipped_ns = whole[i].span_ns - devices[i].span_ns;
@@ -49,12 +53,17 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   report.machine = trace.machine;
   report.origin_ns = std::to_string(trace.origin);
   report.warnings = trace.warnings;
+  report.estimated = trace.estimated;
 
   // Find the gaps.
   const Names names(trace);
   std::optional<IndexedTrace> index;
   Activity activity;
-  parallel_do(jobs, {[&] { index.emplace(trace, names); }, [&] { activity = find_activity(trace, options); }});
+  parallel_do(jobs, {[&] { index.emplace(trace, names); }, [&] { activity = find_activity(trace, options, false); }});
+  const bool sees_the_end = !options.scope.range && options.scope.window.end >= trace.end.value_or(kForever);
+  const std::optional<Standstill> standstill = sees_the_end ? find_standstill(*index) : std::nullopt;
+  const Standstill* const hang = standstill && standstill->is_hang() ? &*standstill : nullptr;
+  if (hang != nullptr) activity = find_activity(trace, options, true);
   const std::vector<DeviceGaps>& devices = activity.devices;
   const std::vector<Steps>& steps = activity.steps;
 
@@ -62,20 +71,23 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   const GapList list(devices, options.min_gap, options.most_gaps);
   Blamed blamed;
   const auto blame = [&] {
-    blamed = tally_gaps(*index, devices, list.to_tell(options.stories, options.longest_stories), jobs);
+    blamed = tally_gaps(*index, devices, list.to_tell(options.stories, options.longest_stories), hang, jobs);
     blamed.tallies = regroup(*index, devices, std::move(blamed.tallies));
   };
-  parallel_do(jobs, {blame, [&] { report.observations = observe(trace, names, devices, options.kernel_profiles); }});
+  parallel_do(jobs, {blame, [&] {
+                       if (!trace.estimated)
+                         report.observations = observe(trace, names, devices, options.kernel_profiles);
+                     }});
   const std::vector<Tally>& tallies = blamed.tallies;
 
   // Work out the figures.
   for (size_t i = 0; i < devices.size(); ++i) report.devices.push_back(summary_of(*index, devices[i], steps[i]));
-  report.verdict = verdict_of(report.devices);
+  report.verdict = hang != nullptr ? "hung" : verdict_of(report.devices);
   const auto no_kernels = missing_kernels_warning(trace, names);
   std::vector<Case> cases;
   std::vector<std::function<void()>> tasks;
   tasks.emplace_back([&] {
-    cases = cases_of(*index, tallies, {devices, steps, report, no_kernels.has_value()}, jobs);
+    cases = cases_of(*index, tallies, {devices, steps, report, hang, no_kernels.has_value()}, jobs);
   });
   for (size_t i = 0; i < devices.size(); ++i) {
     tasks.emplace_back([&, i] { report.devices[i].profile = profile_steps(trace, devices[i], steps[i], tallies, i); });
@@ -91,6 +103,7 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
   // Put them into words.
   report.findings.resize(cases.size());
   parallel_for(cases.size(), jobs, [&](size_t i) { report.findings[i] = describe(*index, cases[i]); });
+  if (standstill && !devices.empty()) report.standstill = summary_of(*index, *standstill);
   report.missing_evidence = missing_evidence(trace, cases);
   for (const auto& warning : {no_kernels, cut_gaps_warning(trace, devices)}) {
     if (warning) report.warnings.push_back(*warning);

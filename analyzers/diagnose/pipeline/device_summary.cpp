@@ -36,6 +36,7 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
   }
   summary.rank = device.rank;
   summary.shared_gpu = device.shared_gpu;
+  summary.absent = device.absent;
   summary.span_ns = gaps.span_ns;
   summary.idle_ns = gaps.idle_ns;
   summary.busy_ns = gaps.span_ns - gaps.idle_ns;
@@ -46,7 +47,7 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
     summary.summarised_ns += stretch.length();
     summary.summarised_idle_ns += stretch.length() - std::clamp<Ns>(stretch.busy_ns, 0, stretch.length());
   }
-  if (device.summaries.empty()) describe_startup(index, device, summary);
+  if (device.summaries.empty() && !index.trace.estimated) describe_startup(index, device, summary);
   summary.tail_ns = time_after_last_work(index.trace, device, summary.end_ns);
   if (const WarmUp& warm_up = gaps.warm_up; warm_up.span_ns > 0)
     summary.warm_up = {warm_up.end, warm_up.span_ns, warm_up.idle_ns, warm_up.longest_gap_after};
@@ -58,7 +59,7 @@ DeviceSummary summary_of(const IndexedTrace& index, const DeviceGaps& gaps, cons
 }
 
 std::string verdict_of(const std::vector<DeviceSummary>& devices) {
-  if (devices.empty()) return "no_gpu_data";
+  if (devices.empty() || devices.front().absent) return "no_gpu_data";
   return std::ranges::any_of(devices, &DeviceSummary::is_stalled) ? "stalled" : "healthy";
 }
 

@@ -136,7 +136,8 @@ void set_clock_offsets(Job& job, const std::vector<ClockLink>& links) {
 }  // namespace
 
 std::string label_of_rank(const Report& report) {
-  return report.rank ? fmt::format("rank {}", *report.rank) : report.trace;
+  const auto rank = report.devices.size() == 1 && report.devices[0].rank ? report.devices[0].rank : report.rank;
+  return rank ? fmt::format("rank {}", *rank) : report.trace;
 }
 
 Job match_collectives(std::span<const Report> reports, unsigned jobs) {

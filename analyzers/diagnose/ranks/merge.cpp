@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "analyzers/diagnose/ranks/standstill.h"
 #include "analyzers/diagnose/ranks/straggler.h"
 #include "analyzers/report/words/quantities.h"
 #include "collectors/support/error.h"
@@ -64,9 +65,9 @@ std::vector<RankSummary> summaries_of(const ranks::Job& job, const ranks::Latene
   return summaries;
 }
 
-using Kind = std::pair<std::string, bool>;
+using Kind = std::tuple<std::string, bool, bool>;
 
-Kind kind_of(const Finding& finding) { return {finding.cause, finding.warm_up}; }
+Kind kind_of(const Finding& finding) { return {finding.cause, finding.warm_up, finding.hang}; }
 
 // One finding for each kind, in the words of the rank that lost most to it. Returns each kind's place.
 std::map<Kind, int64_t> merge_findings(const std::vector<Report>& reports, Report& merged) {
@@ -108,8 +109,12 @@ std::map<Kind, int64_t> merge_findings(const std::vector<Report>& reports, Repor
     finding.normal = sum.normal;
     if (finding.expected_gain) finding.expected_gain = share_of(sum.lost, span - sum.lost);
   }
-  std::stable_sort(merged.findings.begin(), merged.findings.end(),
-                   [](const Finding& a, const Finding& b) { return a.lost_ns > b.lost_ns; });
+  std::stable_sort(merged.findings.begin(), merged.findings.end(), [](const Finding& a, const Finding& b) {
+    const auto weight = [](const Finding& one) {
+      return std::tuple(one.hang && one.is(Cause::kCollectiveWait), one.hang, one.lost_ns);
+    };
+    return weight(a) > weight(b);
+  });
   std::map<Kind, int64_t> places;
   for (const Finding& finding : merged.findings) places.emplace(kind_of(finding), places.size());
   return places;
@@ -237,7 +242,9 @@ Report merge_ranks(std::vector<Report> reports, unsigned jobs) {
   merged.ranks = summaries_of(job, lateness);
   merge_devices(job, merged);
   merge_gaps(job, merge_findings(reports, merged), merged);
-  if (!job.members.empty()) warn_of_matching(reports, merged);
+  merged.estimated = first.estimated;
+  ranks::merge_standstills(reports, merged);
+  if (!job.members.empty() && !merged.estimated) warn_of_matching(reports, merged);
   merge_warnings(reports, merged);
   merge_missing_evidence(reports, merged);
   merge_observations(job, merged);

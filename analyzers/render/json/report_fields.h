@@ -17,7 +17,7 @@ GAPSCOPE_JSON_FIELDS(Alternative, FIELD(cause), FIELD(why_not));
 GAPSCOPE_JSON_FIELDS(Finding, FIELD(cause), FIELD(title), FIELD(lost_ns), FIELD(gap_count), FIELD(confidence),
                      FIELD(normal), FIELD(warm_up), FIELD(culprit), FIELD(chain), FIELD(evidence), FIELD(alternatives),
                      FIELD(fix), FIELD(cadence), FIELD(stalls), FIELD(expected_gain), FIELD(lines), FIELD(growth),
-                     FIELD(real_idle));
+                     FIELD(real_idle), FIELD(hang));
 GAPSCOPE_JSON_FIELDS(ListedGap, FIELD(number), FIELD(device), FIELD(start_ns), FIELD(end_ns), FIELD(cause),
                      FIELD(finding), FIELD(warm_up));
 GAPSCOPE_JSON_FIELDS(Observation, FIELD(kind), FIELD(title), FIELD(summary), FIELD(headline), FIELD(cost_ns),
@@ -29,7 +29,7 @@ GAPSCOPE_JSON_FIELDS(DeviceSummary, FIELD(id), FIELD(name), FIELD(start_ns), FIE
                      FIELD(busy_ns), FIELD(idle_ns), FIELD(gap_count), FIELD(longest_gap_ns), FIELD(startup_ns),
                      FIELD(startup_cause), FIELD(tail_ns), FIELD(summarised_ns), FIELD(summarised_idle_ns),
                      FIELD(skipped_ns), FIELD(warm_up), FIELD(steps), FIELD(profile), FIELD(overview), FIELD(rank),
-                     FIELD(shared_gpu));
+                     FIELD(shared_gpu), FIELD(absent));
 GAPSCOPE_JSON_FIELDS(GapStory::Part, FIELD(start_ns), FIELD(end_ns), FIELD(cause), FIELD(chain));
 GAPSCOPE_JSON_FIELDS(GapStory::Activity, FIELD(start_ns), FIELD(end_ns), FIELD(state), FIELD(label));
 GAPSCOPE_JSON_FIELDS(GapStory::Row, FIELD(actor), FIELD(role), FIELD(activities));
@@ -39,8 +39,11 @@ GAPSCOPE_JSON_FIELDS(CollectiveSeries, FIELD(device), FIELD(group), FIELD(name),
                      FIELD(alone_ns), FIELD(idle_before_ns), FIELD(finding));
 GAPSCOPE_JSON_FIELDS(RankSummary, FIELD(label), FIELD(rank), FIELD(trace), FIELD(device), FIELD(clock_offset_ns),
                      FIELD(collectives), FIELD(matched), FIELD(came_late), FIELD(waited_ns), FIELD(caused_ns));
+GAPSCOPE_JSON_FIELDS(Place, FIELD(count), FIELD(ranks), FIELD(state), FIELD(example));
+GAPSCOPE_JSON_FIELDS(StandstillSummary, FIELD(length_ns), FIELD(seen), FIELD(threads), FIELD(ranks));
 GAPSCOPE_JSON_FIELDS(Report, FIELD(schema), FIELD(verdict), FIELD(trace), FIELD(source), FIELD(machine), FIELD(devices),
                      FIELD(findings), FIELD(origin_ns), FIELD(gaps), FIELD(observations), FIELD(missing_evidence),
-                     FIELD(warnings), FIELD(stories), FIELD(rank), FIELD(world_size), FIELD(collectives), FIELD(ranks));
+                     FIELD(warnings), FIELD(stories), FIELD(rank), FIELD(world_size), FIELD(collectives), FIELD(ranks),
+                     FIELD(standstill), FIELD(estimated));
 
 }  // namespace gapscope::json

@@ -38,9 +38,11 @@ class ReportPrinter {
   std::string print() && {
     headline();
     for (const Observation& observation : report_.observations) {
-      if (observation.headline) observation_in_full(observation);
+      if (observation.headline && !is_brief()) observation_in_full(observation);
     }
     findings(false);
+    if (report_.standstill) places(*report_.standstill);
+    if (is_brief()) return std::move(text_);
     if (report_.has_warm_up()) warm_up();
     lesser_observations();
     time_not_counted();
@@ -51,6 +53,9 @@ class ReportPrinter {
   }
 
  private:
+  // Nobody whose job is stuck wants to hear how fast it was.
+  bool is_brief() const { return report_.is_hung() && !everything_; }
+
   void line(const std::string& text, size_t indent = kIndent, Ink ink = Ink::kPlain) {
     text_ += style_.paragraph(text, indent, 2, ink);
   }
@@ -72,9 +77,18 @@ class ReportPrinter {
 
   void headline() {
     const std::string verdict = headline_verdict(report_);
-    text_ += style_.paragraph(headline_figures(report_) + (verdict.empty() ? "" : " " + verdict), 0, 0,
-                              report_.stalls_after_warm_up() || report_.devices.empty() ? Ink::kBold : Ink::kGood);
-    if (report_.devices.size() == 1) text_ += idle_strip(report_.devices.front(), style_);
+    const std::string figures = headline_figures(report_);
+    text_ +=
+        style_.paragraph(report_.is_hung() ? verdict + " " + figures : figures + (verdict.empty() ? "" : " " + verdict),
+                         0, 0, report_.stalls_after_warm_up() || report_.devices.empty() ? Ink::kBold : Ink::kGood);
+    if (!is_brief()) devices();
+    for (const std::string& warning : report_.warnings) line("Warning: " + warning, 0, Ink::kWarning);
+    blank_line();
+  }
+
+  void devices() {
+    if (report_.devices.size() == 1 && !report_.devices.front().absent)
+      text_ += idle_strip(report_.devices.front(), style_);
     for (const std::string& rank : rank_lines(report_, everything_)) line(rank);
     if (report_.devices.size() > 1 && report_.ranks.empty()) {
       for (const DeviceSummary& device : report_.devices) {
@@ -83,8 +97,31 @@ class ReportPrinter {
         text_ += idle_strip(device, style_, kIndent);
       }
     }
-    for (const std::string& warning : report_.warnings) line("Warning: " + warning, 0, Ink::kWarning);
-    blank_line();
+  }
+
+  void places(const StandstillSummary& standstill) {
+    constexpr size_t kListedPlaces = 5;
+    const bool of_ranks = !standstill.ranks.empty() && (standstill.ranks.size() > 1 || standstill.ranks[0].count > 1);
+    for (const auto* list : {&standstill.ranks, &standstill.threads}) {
+      const bool wanted = list == &standstill.ranks ? of_ranks
+                                                    : everything_ || (!of_ranks && list->size() > 1 &&
+                                                                      (report_.is_hung() || report_.estimated));
+      if (!wanted || list->empty()) continue;
+      blank_line();
+      line(list == &standstill.ranks ? "Where the ranks stand:" : "Where the threads stand:", 0);
+      for (const Place& place :
+           std::span(*list).first(everything_ ? list->size() : std::min(list->size(), kListedPlaces))) {
+        const std::string who = !place.ranks.empty() ? ranks_text(place.ranks)
+                                : place.count == 1   ? thread_text(place.example)
+                                                     : fmt::format("{} like {}", count_text(place.count, "thread"),
+                                                                   thread_text(place.example));
+        line(who + " " + doing_text(place.example));
+        if (everything_) text_ += stack_rows(place.example, style_, kIndent + 2);
+      }
+      if (!everything_ && list->size() > kListedPlaces)
+        line(fmt::format("and {} (--all)", count_text(list->size() - kListedPlaces, "other place")), kIndent,
+             Ink::kDim);
+    }
   }
 
   std::string cost_text(Ns lost, bool of_warm_up) const {
@@ -100,7 +137,7 @@ class ReportPrinter {
     Ns rest = 0;
     for (size_t i = 0; i < report_.findings.size(); ++i) {
       const Finding& finding = report_.findings[i];
-      if (finding.warm_up != of_warm_up) continue;
+      if (finding.warm_up != of_warm_up || (is_brief() && !finding.hang)) continue;
       const bool in_full = everything_ || (detailed < kDetailedFindings && is_worth_detail(finding, report_));
       if (!in_full && (numbered_ >= most || finding.lost_ns * 100 < idle)) {
         ++smaller;
@@ -130,7 +167,7 @@ class ReportPrinter {
   }
 
   void code(const std::optional<Actor>& culprit, const std::vector<LineShare>& lines) {
-    text_ += quoted_lines(lines_to_quote(culprit, lines), style_, kIndent + 2);
+    text_ += quoted_lines(lines, style_, kIndent + 2);
     if (!everything_ || !culprit || culprit->stack.empty()) return;
     line("Stack of " + thread_text(*culprit) + ":");
     text_ += stack_rows(*culprit, style_, kIndent + 2);
@@ -139,9 +176,9 @@ class ReportPrinter {
   void finding_in_full(const Finding& finding, int64_t index) {
     line(rhythm_text(finding));
     if (!finding.chain.empty()) line(chain_text(finding.chain), kIndent, Ink::kAccent);
-    code(finding.culprit, finding.lines);
+    code(finding.culprit, lines_to_quote(finding));
     std::string why = finding.is(Cause::kUnknown) ? "Lead:" : "Why:";
-    for (size_t i = 0; i < finding.evidence.size() && (everything_ || i < kReasonsShown); ++i)
+    for (size_t i = 0; i < finding.evidence.size() && (everything_ || finding.hang || i < kReasonsShown); ++i)
       why += " " + finding.evidence[i];
     line(why);
     std::string ruled_out;
@@ -150,7 +187,7 @@ class ReportPrinter {
     line("Fix: " + finding.fix, kIndent, Ink::kGood);
     if (finding.expected_gain) line("Expected gain: " + expected_gain_text(finding) + ".");
     // The gaps of a job are told only from their own rank's trace.
-    const ListedGap* worst = report_.ranks.empty() ? longest_gap_of(report_, index) : nullptr;
+    const ListedGap* worst = report_.ranks.empty() && !report_.estimated ? longest_gap_of(report_, index) : nullptr;
     line(fmt::format("More: gapscope explain {}{}", finding.cause,
                      worst != nullptr ? fmt::format("; --gap {} shows the worst gap", worst->number) : ""),
          kIndent, Ink::kDim);
@@ -161,7 +198,7 @@ class ReportPrinter {
     blank_line();
     line("!  " + observation.title, 0, Ink::kBold);
     line(observation.summary);
-    code(observation.culprit, {});
+    code(observation.culprit, lines_to_quote(observation.culprit, {}));
     std::string why = "Why:";
     for (const std::string& sentence : observation.evidence) why += " " + sentence;
     if (!observation.evidence.empty()) line(why);

@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <fstream>
+#include <iostream>
+
+#include "analyzers/cli/gate.h"
+#include "analyzers/cli/inspect_targets.h"
+#include "analyzers/cli/many_traces.h"
+#include "analyzers/cli/output.h"
+#include "analyzers/cli/report_formats.h"
+#include "analyzers/diagnose/ranks/merge.h"
+#include "analyzers/diagnose/ranks/shares.h"
+#include "analyzers/render/json/report_json.h"
+#include "collectors/recording/recording.h"
+#include "collectors/support/error.h"
+#include "collectors/support/parallel.h"
+#include "probes/supervisor/writer.h"
+
+namespace gapscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Ns kLongestInspection = 600 * kSecond;
+constexpr size_t kGapsInNodeReport = 20;
+
+CommandOptions inspect_options() {
+  CommandOptions options(
+      "inspect", "[PID...] [options]",
+      "Looks at a job that is already running, with all its children, and says why it is stuck or slow. It injects\n"
+      "nothing and needs no root. With no PID it takes your GPU job on this machine.",
+      "  gapscope inspect\n"
+      "  gapscope inspect 4711 --for 10s -o report.html\n"
+      "  srun --overlap gapscope inspect -o nodes/  &&  gapscope analyze nodes");
+  auto add = options.add();
+  add("for", value_named("TIME")->default_value("3s"), "how long to look; 0 takes one look at every thread");
+  add("format", value_named("FORMAT"),
+      ("one of " + report_format_names() + "; by default text, or as -o's ending says").c_str());
+  add("output,o", value_named("PATH"),
+      "write the report to this file; a folder ending in / gets one small report for each node");
+  add("all", "show every finding, and the stack of each place where threads stand");
+  add("save", value_named("FILE"), "also keep what was seen, as a recording for 'gapscope analyze'");
+  add("no-source", "leave the text of the program's lines out, for a report that will travel");
+  add("fail-above", value_named("PERCENT"),
+      "exit 1 if the job is hung, or a GPU idles for more than PERCENT of the time");
+  return options;
+}
+
+// A thread that we have stopped for a moment must not stay so because we were told to pause just then.
+class Unpausable {
+ public:
+  Unpausable() {
+    sigset_t pauses;
+    sigemptyset(&pauses);
+    for (const int signal : {SIGTSTP, SIGTTIN, SIGTTOU}) sigaddset(&pauses, signal);
+    pthread_sigmask(SIG_BLOCK, &pauses, &before_);
+  }
+  Unpausable(const Unpausable&) = delete;
+  ~Unpausable() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+Trace look_at(const supervisor::Settings& settings, const std::optional<Output>& saved) {
+  // It takes descriptors for each thread.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  const outside::Descriptor memory(memfd_create("inspection", MFD_CLOEXEC));
+  const fs::path file = fmt::format("/proc/self/fd/{}", memory.get());
+  const bool runs_on = (Unpausable(), supervisor::write_inspection(settings, outside::Descriptor(dup(memory.get()))));
+  append_symbols(file, UINT64_MAX, settings.with_source);
+  if (saved) saved->write([&](std::ostream& out) { out << std::ifstream(file, std::ios::binary).rdbuf(); });
+  Trace trace = load_recording(file, {available_cpus()});
+  if (trace.devices.empty())
+    throw UserError(fmt::format("process {} ended before it could be looked at", settings.running.front()));
+  if (!runs_on) trace.warnings.emplace_back("The job ended while it was being looked at.");
+  return trace;
+}
+
+}  // namespace
+
+int run_inspect(const Arguments& arguments) {
+  CommandOptions options = inspect_options();
+  if (!options.parse(arguments)) return 0;
+  const Ns duration = *options.duration("for");
+  if (duration < 0 || duration > kLongestInspection) options.fail("--for must lie between 0 and 600s");
+  const std::optional<double> limit = gate_limit(options);
+  std::optional<std::string> path = options.get<std::string>("output");
+  const bool for_folder = path && (path->ends_with('/') || fs::is_directory(*path));
+  if (for_folder && options.has("format"))
+    options.fail("--format does not go with a folder, which gets small JSON reports");
+  const ReportFormat& format = choose_report_format(options);
+  AnalysisOptions analysis{.jobs = available_cpus()};
+  format.prepare(options, analysis);
+
+  // Of a launcher's tasks on one node, the first looks at all of it.
+  if (for_folder && options.operands().empty() && !share_of_this_task(true, std::getenv).includes(0)) return 0;
+  const std::vector<uint32_t> pids = inspect_targets(options, for_folder);
+  if (pids.empty()) return fmt::print(stderr, "gapscope: no process of yours uses a GPU on {}\n", host_name()), 0;
+  const std::string name = fmt::format("{}-{}", host_name(), pids.front());
+  if (std::error_code said_below; for_folder) {
+    fs::create_directories(*path, said_below);
+    path = fs::path(*path) / (name + ".report.json");
+  }
+  const Output output(path, {});
+  std::optional<Output> saved;
+  if (options.has("save")) saved.emplace(options.get<std::string>("save"), std::vector<std::string>());
+
+  const Trace trace = look_at({.running = pids,
+                               .version = GAPSCOPE_VERSION,
+                               .duration = duration,
+                               .with_source = !options.has("no-source"),
+                               .tell = [](const std::string&) {}},
+                              saved);
+  Report report = analyze(trace, analysis);
+  report.trace = for_folder ? name : fmt::format("process {}", pids.front());
+  if (for_folder) {
+    shrink_for_merging(report, kGapsInNodeReport);
+    output.write([&](std::ostream& out) { write_json(report, out, -1); });
+    std::cout << printable(*path) + "\n" << std::flush;
+  } else {
+    output.write([&](std::ostream& out) { format.write(report, {output.style(), options.has("all"), &trace}, out); });
+  }
+  return limit ? gate_result(idle_failures(report, *limit)) : 0;
+}
+
+}  // namespace gapscope

@@ -1,0 +1,1 @@
+gapscope_library(gapscope_hangs gapscope_passes)
