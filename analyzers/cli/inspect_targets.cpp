@@ -1,7 +1,6 @@
 #include "analyzers/cli/inspect_targets.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <charconv>
@@ -31,11 +30,10 @@ uint32_t process_named(const CommandOptions& options, const std::string& text) {
     options.fail(fmt::format("'{}' is not the number of a process", text));
   const auto pid = static_cast<uint32_t>(
       machine::leading_integer(machine::value_of(outside::task_file(id, id, "status"), "Tgid")).value_or(0));
-  struct stat owner {};
-  if (pid == 0 || stat(outside::task_file(pid, pid, "").c_str(), &owner) != 0) refuse_missing(id);
+  if (pid == 0) refuse_missing(id);
   if (outside::status_of(pid, pid).state == 'Z' && outside::threads_of(pid).size() == 1)
     throw UserError(fmt::format("process {} has ended", pid));
-  if (getuid() != 0 && owner.st_uid != getuid())
+  if (getuid() != 0 && outside::owner_of(pid) != getuid())
     throw UserError(fmt::format("process {} is another user's; run gapscope inspect as that user", pid));
   return pid;
 }

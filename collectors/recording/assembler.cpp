@@ -100,6 +100,7 @@ void Assembler::add(const rec::Watch& watch, Interval time) {
 }
 
 void Assembler::add(const rec::NativeLook& look, Interval time) {
+  if (look.asleep && look.stopped) host_.add_stop(look, time.start);
   thread_of(look).samples.push_back({time.start, stacks_.provisional_id(look.stack), look.asleep, look.repeats});
 }
 
@@ -173,7 +174,7 @@ Trace Assembler::finish(rec::Ending ending, unsigned jobs) && {
   for (Process& process : trace.processes) sort_pauses(process.pauses);
 
   if (trace.estimated) {
-    for (const Evidence kind : {Evidence::kCudaCalls, Evidence::kWakers, Evidence::kSamples})
+    for (const Evidence kind : {Evidence::kCudaCalls, Evidence::kWakers})
       trace.capabilities.lack(kind, "gapscope record -- YOUR_PROGRAM");
     return trace;
   }

@@ -56,7 +56,7 @@ Device& add_device(Trace& trace, Device device, ThreadId launcher, const std::ve
 std::vector<Interval> idle_while_away(const std::vector<Feeding>& feeding, Ns queued, bool trust_waits) {
   std::vector<Interval> idle;
   for (const Feeding& stretch : feeding) {
-    const bool drained = &stretch == &feeding.front() ? stretch.length() >= kLongestQueued
+    const bool drained = &stretch == &feeding.front() ? stretch.length() >= std::min(kLongestQueued, feeding.back().end)
                                                       : trust_waits && (&stretch)[-1].kind == Kind::kWaits;
     const Interval dry{stretch.start + (drained ? 0 : queued), stretch.end};
     if (stretch.kind == Kind::kNone && !dry.empty()) idle.push_back(dry);

@@ -23,6 +23,8 @@ class Places {
       // Between two sightings that differ, it is not known where the thread was.
       if (next == thread.sightings.begin() || next == thread.sightings.end()) continue;
       const Kind kind = gpu_code_in(trace, sample.stack).kind;
+      if (next[-1].stack == StackId::kNone && next->stack == StackId::kNone)
+        ++looks_[StackId::kNone][static_cast<size_t>(kind)];
       for (StackId place = shared_part(next[-1].stack, next->stack); place != StackId::kNone;
            place = stacks_.callers(place))
         ++looks_[place][static_cast<size_t>(kind)];
@@ -33,14 +35,14 @@ class Places {
     const auto own = looks_.find(stack);
     if (own != looks_.end() && is_most_of(own->second[static_cast<size_t>(Kind::kWaits)], total(own->second)))
       return Kind::kWaits;
-    for (StackId place = stack; place != StackId::kNone; place = stacks_.callers(place)) {
+    for (StackId place = stack;; place = stacks_.callers(place)) {
       const auto looks = looks_.find(place);
       const int all = looks != looks_.end() ? total(looks->second) : 0;
       if (all >= kFewestLooks)
         return all - looks->second[static_cast<size_t>(Kind::kNone)] <= kMostStrayLooks * all ? Kind::kNone
                                                                                               : Kind::kLaunches;
+      if (stacks_.callers(place) == StackId::kNone) return Kind::kLaunches;
     }
-    return Kind::kLaunches;
   }
 
  private:
@@ -89,11 +91,12 @@ std::vector<Feeding> feeding_of(const Trace& trace, const Thread& thread, const 
     }
     append(end, kind);
   };
-  if (!thread.sightings.empty() && !thread.samples.empty()) {
+  const bool was_looked_at = std::ssize(thread.samples) >= kFewestLooks;
+  if (was_looked_at && !thread.sightings.empty()) {
     const Places places(trace, thread);
     for (const Sighting& one : thread.sightings)
       go_on(&one == &thread.sightings.back() ? window.end : reach_of(thread, one).end, places.kind_of(one.stack));
-  } else if (!thread.samples.empty()) {
+  } else if (was_looked_at) {
     for (const Sample& one : thread.samples)
       go_on(&one == &thread.samples.back() ? window.end : std::midpoint(one.time, (&one)[1].time),
             gpu_code_in(trace, one.stack).kind);

@@ -61,34 +61,35 @@ void GpuSide::describe(const rec::Work& work, GpuWork& event) {
 }
 
 void GpuSide::add(const rec::Work& work, Interval time) {
+  if (work.overdue)
+    return void(overdue_[{work.pid, work.name != 0 ? kernel_name(work.name) : StringId::kEmpty}] = time.start);
+  if (work.untimed) return void(deliveries_[work.pid].untimed.insert(work.correlation.id));
   const int64_t device = device_id(work.pid, work.device);
   GpuWork event{time};
   event.size = std::min(work.size, kLargestSize);
   describe(work, event);
-  if (work.overdue) return void(overdue_.emplace(work.pid, work.correlation.id, event.name));
-  if (work.untimed) return void(deliveries_[work.pid].untimed.insert(work.correlation.id));
-  overdue_.erase({work.pid, work.correlation.id, event.name});
   event.pageable = work.pageable;
   event.stream = builder_.stream_id(work.pid, device, work.stream);
   event.launch = work.correlation.id;
   builder_.device(device).work.push_back(event);
 }
 
-// What follows a collective in its stream is overdue too, and so may be what precedes it in a graph.
+// It has ended after all if any work of its process ended after it was last said to be overdue.
 void GpuSide::add_unended_work(Trace& trace) {
-  std::map<int64_t, UnendedWork> firsts;  // by pid
-  for (const auto& [pid, correlation, name] : overdue_) {
-    deliveries_[pid].untimed.erase(correlation);
-    deliveries_[pid].failed.insert(correlation);
-    const bool is_collective = collective_named(trace[name]).has_value();
-    if (UnendedWork& first = firsts[pid]; first.name == StringId::kEmpty || (is_collective && !first.is_collective))
-      first = {name, ThreadId::kNone, is_collective};
-  }
-  for (Device& device : trace.devices) {
-    for (auto work = device.work.rbegin(); work != device.work.rend() && !device.unended && !firsts.empty(); ++work) {
-      const auto first = firsts.find(trace[work->stream].pid);
-      if (first != firsts.end() && work->launcher != ThreadId::kNone)
-        device.unended = {first->second.name, work->launcher, first->second.is_collective};
+  for (const auto& [key, said] : overdue_) {
+    const auto& [pid, name] = key;
+    for (Device& device : trace.devices) {
+      const GpuWork* last = nullptr;
+      for (const GpuWork& work : device.work) {
+        if (work.launcher != ThreadId::kNone && trace[work.stream].pid == pid &&
+            (last == nullptr || work.end > last->end))
+          last = &work;
+      }
+      if (last == nullptr || last->end > said || (device.unended && device.unended->is_collective)) continue;
+      const bool is_rank = trace.world_size > 1 || device.rank;
+      device.unended = {name, last->launcher,
+                        name != StringId::kEmpty ? collective_named(trace[name]).has_value() : is_rank};
+      deliveries_[pid].stuck = true;
     }
   }
 }

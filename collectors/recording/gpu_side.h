@@ -43,7 +43,7 @@ class GpuSide {
   std::map<std::pair<uint32_t, uint32_t>, int64_t> devices_;  // by pid and that process's number for it
   std::map<std::string, int64_t> by_uuid_;
   std::map<int64_t, Delivery> deliveries_;
-  std::set<std::tuple<uint32_t, uint32_t, StringId>> overdue_;  // by pid, correlation and name
+  std::map<std::pair<int64_t, StringId>, Ns> overdue_;  // by pid and name: when it was last said
 };
 
 }  // namespace gapscope::recording

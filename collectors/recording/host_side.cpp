@@ -9,6 +9,8 @@ constexpr Ns kBreakBetweenRuns = 50 * kUs;  // less may be the time that writing
 
 constexpr Ns kWakeAndLook = 3 * kMs / 2;  // between two waits, as they are seen from outside
 
+constexpr Ns kLookSlack = 15 * kMs;  // a thread that has long been still is looked at this seldom
+
 Ns at_most(uint64_t value, Ns limit) { return static_cast<Ns>(std::min(value, static_cast<uint64_t>(limit))); }
 
 // From its first event to its last. Outside that, a thread with no record of being off the CPU is not on it either.
@@ -201,7 +203,16 @@ void HostSide::add_seen_calls(const Trace& trace, Thread& thread, const Extras& 
     if (gil != gils_.end() && call.object - gil->second.first < gil->second.second) {
       add_gil_wait(thread, {call.start - kMs / 2, call.end + kMs / 2}, ThreadId::kNone, kWakeAndLook);
     }
-    seen.push_back(call);
+    // Stopping the thread for its stack makes it begin the call again.
+    const auto stop = seen.empty() ? extras.stops.end() : extras.stops.lower_bound(seen.back().end - kLookSlack);
+    const bool goes_on = stop != extras.stops.end() && *stop <= call.start && *stop >= seen.back().start &&
+                         call.start - seen.back().end < 2 * kLookSlack;
+    if (goes_on) {
+      seen.back().end = call.end;
+      seen.back().unended = call.unended;
+    } else {
+      seen.push_back(call);
+    }
   }
   add_unwrapped_calls(thread, std::move(seen), end);
   for (auto [start, range] : extras.open_ranges) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "collectors/model/trace_builder.h"
 #include "collectors/recording/scheduling.h"
@@ -25,6 +26,7 @@ class HostSide {
   void add(const rec::Awaits& awaits, Interval time);
   void add(const rec::GilHold& hold, Interval time);
   void add(const rec::Annotation& range, Interval time);
+  void add_stop(const rec::Event& thread, Ns time) { extras_of(thread).stops.insert(time); }
   void add_to_every_process(const Pause& pause) { everywhere_.push_back(pause); }
 
   bool saw_libc() const { return !libc_since_.empty(); }
@@ -41,6 +43,7 @@ class HostSide {
     std::optional<WaitEdge> birth;
     std::map<Ns, SeenCall> seen_calls;  // by start
     std::map<Ns, Range> open_ranges;    // by start
+    std::set<Ns> stops;                 // of ours, in a sleep
     std::vector<Interval> disk_faults;
     std::pair<bool, Ns> named{false, -kForever};  // whether by Python, and when
     bool ends_in_run = false;                     // its last call stands for a run of fast ones

@@ -73,6 +73,7 @@ ThreadLosses losses_of(const Thread& thread, const std::vector<Interval>& work, 
       missing_since = std::max(call.start, previous_end);
     }
   }
+  if (delivery.stuck) return losses;
   // At the end, work that was still queued and buffers that were never handed over are expected, and not counted.
   if (missing > 0 && end - missing_since > kLongestQueue) {
     losses.launches += missing;

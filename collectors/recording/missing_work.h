@@ -11,6 +11,7 @@ namespace gapscope::recording {
 struct Delivery {
   std::set<uint32_t> failed;   // calls that returned an error
   std::set<uint32_t> untimed;  // work whose times CUPTI lost
+  bool stuck = false;          // its last work has not ended, and what follows that has not begun
   bool complete = false;       // the probe handed over its last records
 };
 

@@ -19,9 +19,10 @@ void Overdue::look(BufferPool& pool, Translator& translator, int64_t from) {
     if (!std::ranges::equal(kept.copy, buffer)) {
       kept.copy.assign(buffer.begin(), buffer.end());
       kept.copy_is_read = false;
-    } else if (!std::exchange(kept.copy_is_read, true)) {
-      translator.translate_early(kept.copy, from, kept.progress);
+      continue;
     }
+    if (!std::exchange(kept.copy_is_read, true)) translator.translate_early(kept.copy, from, kept.progress);
+    if (kept.progress.overdue) translator.say_overdue(*kept.progress.overdue);
   }
 }
 

@@ -1,6 +1,8 @@
 #include "probes/cupti/translator.h"
 
+#include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
 
 namespace gapscope::cupti {
@@ -12,6 +14,7 @@ using CopyActivity = CUpti_ActivityMemcpy5;
 using Type = rec::Work::Type;
 using Why = rec::Hold::Why;
 
+constexpr size_t kMostNames = 100'000;
 constexpr int64_t kClockWasSet = rec::kMillisecond;
 constexpr int64_t kBreakInPolling = 20 * rec::kMicrosecond;
 
@@ -79,34 +82,60 @@ Translator::Translator(const Library& library, rec::Channel& channel)
   latest_time_ = complete_until_ = self_.start;
 }
 
-void Translator::for_each_record(std::span<uint8_t> buffer, int64_t from, const auto& visit) {
+const CUpti_Activity* Translator::for_each_record(std::span<uint8_t> buffer, int64_t from, const auto& visit) {
   from_ = from;
   complete_until_ = std::max(complete_until_, from);
   clock_.observe(library_);
   CUpti_Activity* activity = nullptr;
+  const CUpti_Activity* last = nullptr;
   for (size_t i = 0; library_.cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &activity) == CUPTI_SUCCESS &&
                      activity->kind != CUPTI_ACTIVITY_KIND_INVALID;
        ++i) {
     visit(*activity, i);
+    last = activity;
   }
   end_polling();
+  return last;
 }
 
 void Translator::translate(std::span<uint8_t> buffer, int64_t from, const Progress& progress) {
   for_each_record(buffer, from, [&](const CUpti_Activity& activity, size_t i) {
-    if (i >= progress.size() || progress[i] != Written::kAll) add(activity);
+    if (i >= progress.written.size() || !progress.written[i]) add(activity);
   });
 }
 
 // Records of overhead own memory, and so are left for when the buffer is ours again.
 void Translator::translate_early(std::span<uint8_t> copy, int64_t from, Progress& progress) {
-  for_each_record(copy, from, [&](const CUpti_Activity& activity, size_t i) {
-    progress.resize(std::max(progress.size(), i + 1));
-    if (progress[i] == Written::kAll || activity.kind == CUPTI_ACTIVITY_KIND_OVERHEAD) return;
-    early_ = &progress[i];
-    add(activity);
+  progress.overdue.reset();
+  early_ = &progress;
+  const CUpti_Activity* last = for_each_record(copy, from, [&](const CUpti_Activity& activity, size_t i) {
+    progress.written.resize(std::max(progress.written.size(), i + 1));
+    if (!progress.written[i] && activity.kind != CUPTI_ACTIVITY_KIND_OVERHEAD) progress.written[i] = add(activity);
   });
   early_ = nullptr;
+  // Newer versions end the list at the first unfinished record, which follows that of a call.
+  const bool after_call =
+      last != nullptr && (last->kind == CUPTI_ACTIVITY_KIND_RUNTIME || last->kind == CUPTI_ACTIVITY_KIND_DRIVER);
+  if (progress.overdue || (last != nullptr && !after_call)) return;
+  const size_t read = after_call ? reinterpret_cast<const uint8_t*>(last) - copy.data() + sizeof(CUpti_ActivityAPI) : 0;
+  progress.overdue = name_of_unfinished(copy.subspan(read));
+}
+
+// Records of one kernel share the address of its name, so that shows it without knowing where the record begins.
+std::optional<uint32_t> Translator::name_of_unfinished(std::span<const uint8_t> rest) const {
+  if (std::ranges::all_of(rest, [](uint8_t byte) { return byte == 0; })) return std::nullopt;
+  for (size_t at = 0; at + sizeof(const char*) <= std::min(rest.size(), sizeof(KernelActivity));
+       at += sizeof(const char*)) {
+    const char* address = nullptr;
+    std::memcpy(static_cast<void*>(&address), &rest[at], sizeof address);
+    if (const auto known = names_by_address_.find(address); known != names_by_address_.end()) return known->second;
+  }
+  return 0;
+}
+
+void Translator::say_overdue(uint32_t name) {
+  const int64_t now = rec::clock_now();
+  pen_.write(channel_, rec::Work{{self_.pid, 0, now, now}, Type::kKernel, 0, 0, {}, name, 0, false, true, true});
 }
 
 void Translator::count_dropped() {
@@ -123,7 +152,7 @@ void Translator::finish() {
   pen_.put_down(channel_);
 }
 
-void Translator::add_work(const auto& activity, rec::Work work) {
+bool Translator::add_work(const auto& activity, rec::Work work) {
   if (activity.graphId != 0)
     work = {.type = Type::kGraph, .name = work.name};  // the reader joins the nodes of one launch
   work.pid = self_.pid;
@@ -131,14 +160,13 @@ void Translator::add_work(const auto& activity, rec::Work work) {
   work.stream = activity.streamId;
   work.correlation = {activity.correlationId};
   work.untimed = activity.start == 0 || activity.end < activity.start;
-  if (early_ != nullptr) {
-    work.overdue = work.untimed;
-    const Written now_written = work.overdue ? Written::kThatItIsOverdue : Written::kAll;
-    if (std::exchange(*early_, now_written) == now_written) return;
+  if (early_ != nullptr && work.untimed) {
+    if (early_->overdue.value_or(0) == 0) early_->overdue = work.name;
+    return false;
   }
   work.start = work.untimed ? rec::clock_now() : clock_.ours(activity.start);
   work.end = work.untimed ? work.start : work.start + static_cast<int64_t>(activity.end - activity.start);
-  if (work.start < from_) return;
+  if (work.start < from_) return true;
   if (!work.untimed) latest_time_ = std::max(latest_time_, work.end);
   if (!devices_.contains(work.device)) {
     const DeviceFacts facts = describe_device(work.device);
@@ -147,20 +175,22 @@ void Translator::add_work(const auto& activity, rec::Work work) {
     }
   }
   pen_.write(channel_, work);
+  return true;
 }
 
-void Translator::add(const CUpti_Activity& activity) {
+bool Translator::add(const CUpti_Activity& activity) {
   switch (activity.kind) {
     case CUPTI_ACTIVITY_KIND_RUNTIME: return add_call(as<CUpti_ActivityAPI>(activity), CUPTI_CB_DOMAIN_RUNTIME_API);
     case CUPTI_ACTIVITY_KIND_DRIVER: return add_call(as<CUpti_ActivityAPI>(activity), CUPTI_CB_DOMAIN_DRIVER_API);
-    case CUPTI_ACTIVITY_KIND_OVERHEAD: return add_overhead(activity);
+    case CUPTI_ACTIVITY_KIND_OVERHEAD: add_overhead(activity); return true;
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
       const auto& kernel = as<KernelActivity>(activity);
       const std::string_view name = kernel.name != nullptr ? kernel.name : "";
       const bool collective = name.find("nccl") != name.npos || name.find("cross_device_reduce") != name.npos;
       saw_collective_ = saw_collective_ || collective;
-      return add_work(kernel,
-                      {.name = kernel.graphId == 0 || collective ? text_id(name) : 0, .size = thread_count(kernel)});
+      const uint32_t text = kernel.graphId == 0 || collective ? text_id(name) : 0;
+      if (text != 0 && names_by_address_.size() < kMostNames) names_by_address_[kernel.name] = text;
+      return add_work(kernel, {.name = text, .size = thread_count(kernel)});
     }
     case CUPTI_ACTIVITY_KIND_MEMCPY: {
       const auto& copy = as<CopyActivity>(activity);
@@ -183,16 +213,15 @@ void Translator::add(const CUpti_Activity& activity) {
                         "a rank. Set MASTER_ADDR or RANK before it uses CUDA.");
       }
       return add_work(as<CUpti_ActivityGraphTrace>(activity), {.type = Type::kGraph});
-    default: return;
+    default: return true;
   }
 }
 
-void Translator::add_call(const CUpti_ActivityAPI& activity, CUpti_CallbackDomain domain) {
-  if (activity.threadId == self_.tid || activity.start == 0 || activity.end < activity.start) return;
-  if (early_ != nullptr) *early_ = Written::kAll;
+bool Translator::add_call(const CUpti_ActivityAPI& activity, CUpti_CallbackDomain domain) {
+  if (activity.threadId == self_.tid || activity.start == 0 || activity.end < activity.start) return false;
   const CallName name = call_name(domain, activity.cbid);
   const int64_t start = clock_.ours(activity.start);
-  if (start < from_) return;
+  if (start < from_) return true;
   const rec::ApiCall call{
       {self_.pid, activity.threadId, start, start + static_cast<int64_t>(activity.end - activity.start)},
       name.text,
@@ -207,6 +236,7 @@ void Translator::add_call(const CUpti_ActivityAPI& activity, CUpti_CallbackDomai
     end_polling();
     polling_ = call;
   }
+  return true;
 }
 
 void Translator::end_polling() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -29,15 +30,19 @@ class Translator {
  public:
   Translator(const Library& library, rec::Channel& channel);
 
-  // What has been written of each record of a buffer.
-  enum class Written : uint8_t { kNothing, kThatItIsOverdue, kAll };
-  using Progress = std::vector<Written>;
+  // How far a buffer has been read while CUPTI still had it.
+  struct Progress {
+    std::vector<bool> written;        // for each record
+    std::optional<uint32_t> overdue;  // the name of work in it that has not finished; 0 if that is not known
+  };
 
   // Leaves out what began before `from`.
-  void translate(std::span<uint8_t> buffer, int64_t from, const Progress& progress = {});
+  void translate(std::span<uint8_t> buffer, int64_t from, const Progress& progress);
 
   // For the copy of a buffer that CUPTI still has.
   void translate_early(std::span<uint8_t> copy, int64_t from, Progress& progress);
+
+  void say_overdue(uint32_t name);
 
   // Reports what CUPTI has dropped since the last call.
   void count_dropped();
@@ -51,11 +56,14 @@ class Translator {
     bool polls = false;
   };
 
-  void for_each_record(std::span<uint8_t> buffer, int64_t from, const auto& visit);
-  void add(const CUpti_Activity& activity);
-  void add_call(const CUpti_ActivityAPI& activity, CUpti_CallbackDomain domain);
+  // Returns the last.
+  const CUpti_Activity* for_each_record(std::span<uint8_t> buffer, int64_t from, const auto& visit);
+  std::optional<uint32_t> name_of_unfinished(std::span<const uint8_t> rest) const;
   void add_overhead(const CUpti_Activity& activity);
-  void add_work(const auto& activity, rec::Work work);
+  // These return false for a record that is not finished.
+  bool add(const CUpti_Activity& activity);
+  bool add_call(const CUpti_ActivityAPI& activity, CUpti_CallbackDomain domain);
+  bool add_work(const auto& activity, rec::Work work);
   void end_polling();
   uint32_t text_id(std::string_view text);
   CallName call_name(CUpti_CallbackDomain domain, CUpti_CallbackId id);
@@ -67,9 +75,10 @@ class Translator {
   rec::Event self_;
   std::map<std::string, uint32_t, std::less<>> texts_;
   std::unordered_map<uint64_t, CallName> call_names_;
+  std::unordered_map<const char*, uint32_t> names_by_address_;
   std::set<uint32_t> devices_;
-  rec::ApiCall polling_;      // a run of the same query, kept as one call
-  Written* early_ = nullptr;  // of the record in hand, while a copy is read
+  rec::ApiCall polling_;       // a run of the same query, kept as one call
+  Progress* early_ = nullptr;  // while a copy is read
   bool saw_collective_ = false;
   bool told_of_graphs_ = false;
   int64_t from_ = 0;

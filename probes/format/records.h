@@ -120,7 +120,7 @@ struct Work : Event {
   uint64_t size = 0;  // threads of a kernel, otherwise bytes
   bool pageable = false;
   bool untimed = false;  // it was launched, but its times were lost; `start` is when that was found
-  bool overdue = false;  // it is untimed since it had not finished by `start`; a later record may have its times
+  bool overdue = false;  // it is untimed since it had not finished by `start`; then only its name is known, if that
   void fields(auto&& visit) { visit(type, device, stream, correlation, name, size, pageable, untimed, overdue); }
 };
 
@@ -317,7 +317,8 @@ struct NativeLook : Event {
   std::string_view stack;  // as in LibcCall
   bool asleep = false;
   bool repeats = false;  // it runs, and all its registers are as at an earlier look
-  void fields(auto&& visit) { visit(stack, asleep, repeats); }
+  bool stopped = false;  // it was stopped for this look
+  void fields(auto&& visit) { visit(stack, asleep, repeats, stopped); }
 };
 
 // Whom a thread was waiting for at `start`. Several with one start are alternatives.

@@ -1,6 +1,5 @@
 #include "probes/outside/gpu_jobs.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -67,8 +66,7 @@ std::vector<std::vector<uint32_t>> gpu_jobs() {
   std::vector<Job> jobs;
   ExportedSymbols symbols;
   for (const uint32_t pid : numbers_in("/proc")) {
-    struct stat status {};
-    if (stat(task_file(pid, pid, "").c_str(), &status) != 0 || status.st_uid != getuid() || !uses_gpu(pid)) continue;
+    if (owner_of(pid) != getuid() || !uses_gpu(pid)) continue;
     const uint32_t root = top_of_program(pid);
     const auto place = place_in_job(pid, symbols);
     auto job = std::ranges::find_if(jobs, [&](const Job& one) { return one.roots.contains(root); });

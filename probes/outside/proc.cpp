@@ -53,6 +53,10 @@ uint32_t innermost_id(uint32_t pid, uint32_t tid) {
   return machine::leading_integer(ids.substr(ids.find_last_of(" \t") + 1)).value_or(tid);
 }
 
+int64_t owner_of(uint32_t pid) {
+  return machine::leading_integer(machine::value_of(task_file(pid, pid, "status"), "Uid")).value_or(-1);
+}
+
 bool may_read(uint32_t pid) {
   return python::read_value<char>(python::memory_of_process(static_cast<pid_t>(pid)), 0) || errno == EFAULT ||
          errno == ESRCH;

@@ -30,6 +30,9 @@ TaskStatus status_of(uint32_t pid, uint32_t tid);
 // The id that a thread has in its own pid namespace.
 uint32_t innermost_id(uint32_t pid, uint32_t tid);
 
+// Its real user id; -1 if it is gone.
+int64_t owner_of(uint32_t pid);
+
 // Whether this system lets us read its memory.
 bool may_read(uint32_t pid);
 

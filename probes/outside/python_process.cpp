@@ -142,7 +142,8 @@ void PythonProcess::look_at_locks() {
   std::map<python::Address, python::Address> futexes;
   for (const auto& [state, thread] : threads_) {
     const auto call =
-        thread.tid != 0 ? parse_system_call(machine::first_line(task_file(pid_, thread.tid, "syscall"))) : std::nullopt;
+        thread.tid != 0 ? system_call_of(pid_, thread.tid, machine::first_line(task_file(pid_, thread.tid, "syscall")))
+                        : std::nullopt;
     if (!call || call->kind != SystemCall::Kind::kFutex) continue;
     if (call->arguments[0] < gil.start || call->arguments[0] >= gil.end) {
       futexes[state] = call->arguments[0];

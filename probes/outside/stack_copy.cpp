@@ -69,9 +69,14 @@ std::optional<StackCopy> trace_briefly(uint32_t pid, pid_t tid) {
   if (!stop || ptrace(PTRACE_GETREGSET, tid, long{NT_PRSTATUS}, &place) != 0) return std::nullopt;
   StackCopy copy = from_registers(registers);
   copy_bytes(pid, copy);
+  std::string state(1024, '\0');
+  place = {state.data(), state.size()};
+  ptrace(PTRACE_GETREGSET, tid, long{NT_PRFPREG}, &place);
   const bool for_signal = stop->si_status >> 8 == 0;
   ptrace(PTRACE_DETACH, tid, 0L, long{for_signal ? stop->si_status : 0});
-  copy.state = std::hash<std::string_view>()({reinterpret_cast<const char*>(&registers), sizeof registers});
+  constexpr size_t kInnermostFrames = 512;  // bytes
+  copy.state = std::hash<std::string>()(state.append(reinterpret_cast<const char*>(&registers), sizeof registers)
+                                            .append(copy.bytes, 0, kInnermostFrames));
   return copy;
 }
 

@@ -15,7 +15,7 @@ struct StackCopy {
   uint64_t program_counter = 0;
   uint64_t stack_pointer = 0;
   std::string bytes;  // from the stack pointer up
-  size_t state = 0;   // a hash of all registers, where they were read
+  size_t state = 0;   // a hash of all registers and the innermost frames, if the thread was stopped
 };
 
 // The thread sleeps on. Of its registers only two are known, which is enough unless frames are found by a frame

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "probes/machine/kernel_files.h"
 #include "probes/outside/proc.h"
 #include "probes/python/memory.h"
 
@@ -129,17 +130,37 @@ bool take_number(std::string_view& text, Number& number) {
   return error == std::errc();
 }
 
+// By the function of the kernel's in which the thread sleeps.
+std::string_view guessed_name(uint32_t pid, uint32_t tid) {
+  constexpr std::pair<std::string_view, std::string_view> kChannels[] = {
+      {"futex", "futex"},   {"pipe_read", "read"},   {"pipe_write", "write"},    {"ep_poll", "epoll_wait"},
+      {"poll", "poll"},     {"select", "select"},    {"nanosleep", "nanosleep"}, {"do_wait", "waitpid"},
+      {"accept", "accept"}, {"stream_read", "recv"}, {"data_wait", "recv"},      {"wait_woken", "recv"},
+      {"locks_", "flock"}};
+  const std::string channel = machine::first_line(task_file(pid, tid, "wchan"));
+  const auto* known =
+      std::ranges::find_if(kChannels, [&](const auto& one) { return channel.find(one.first) != std::string::npos; });
+  return known != std::end(kChannels) ? known->second : "a system call";
+}
+
 }  // namespace
 
-std::optional<SystemCall> parse_system_call(std::string_view text) {
+std::optional<SystemCall> system_call_of(uint32_t pid, uint32_t tid, std::string_view text) {
   SystemCall call;
+  if (text.empty()) {
+    const char state = status_of(pid, tid).state;
+    return state == 'S' || state == 'D' ? std::optional(SystemCall{.name = guessed_name(pid, tid)}) : std::nullopt;
+  }
   if (!take_number(text, call.number)) return std::nullopt;
   if (call.number >= 0) {
     for (uint64_t& argument : call.arguments) take_number(text, argument);
   }
   take_number(text, call.stack_pointer);
   take_number(text, call.program_counter);
-  const auto* known = std::ranges::find(kCalls, call.number, &Known::number);
+  // A call that was taken up again after a stop has lost its number, but not its arguments.
+  const auto* known = call.number == SYS_restart_syscall
+                          ? std::ranges::find(kCalls, guessed_name(pid, tid), &Known::name)
+                          : std::ranges::find(kCalls, call.number, &Known::number);
   call.name = known != std::end(kCalls) ? known->name : call.number < 0 ? "page fault" : "a system call";
   call.kind = known != std::end(kCalls) ? known->kind : Kind::kOther;
   // A wait for no descriptor at all is how some programs sleep.
@@ -148,18 +169,6 @@ std::optional<SystemCall> parse_system_call(std::string_view text) {
     call.kind = Kind::kSleep;
   }
   return call;
-}
-
-std::optional<SystemCall> guess_system_call(std::string_view wait_channel) {
-  constexpr std::pair<std::string_view, std::string_view> kChannels[] = {
-      {"futex", "futex"},   {"pipe_read", "read"},   {"pipe_write", "write"},    {"ep_poll", "epoll_wait"},
-      {"poll", "poll"},     {"select", "select"},    {"nanosleep", "nanosleep"}, {"do_wait", "waitpid"},
-      {"accept", "accept"}, {"stream_read", "recv"}, {"data_wait", "recv"},      {"wait_woken", "recv"},
-      {"locks_", "flock"}};
-  if (wait_channel.empty() || wait_channel == "0") return std::nullopt;
-  const auto* known = std::ranges::find_if(
-      kChannels, [&](const auto& one) { return wait_channel.find(one.first) != std::string_view::npos; });
-  return SystemCall{.name = known != std::end(kChannels) ? known->second : "a system call"};
 }
 
 // Not epoll_wait or a call on a socket, which may fail with EINTR, nor a write, which may return having done a part.

@@ -32,11 +32,9 @@ struct SystemCall {
   bool restarts() const;
 };
 
-// From the text of /proc/PID/task/TID/syscall. Nothing if the thread runs, or if the file could not be read.
-std::optional<SystemCall> parse_system_call(std::string_view text);
-
-// From the text of wchan, which needs no leave to trace the process. It has only a name and a kind.
-std::optional<SystemCall> guess_system_call(std::string_view wait_channel);
+// `text` is that of /proc/PID/task/TID/syscall. Nothing if the thread runs. Without leave to trace the process that
+// text is empty, and then only a name is found.
+std::optional<SystemCall> system_call_of(uint32_t pid, uint32_t tid, std::string_view text);
 
 // The file, pipe or socket that the call is about; empty if there is none.
 std::string subject_of(uint32_t pid, const SystemCall& call);

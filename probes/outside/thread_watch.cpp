@@ -84,24 +84,23 @@ rec::Blocked ThreadWatch::record_of(const Sleep& sleep, bool open) const {
 
 void ThreadWatch::begin_sleep() {
   char buffer[256];
-  const std::string_view text = syscall_.reread(buffer);
-  const auto call =
-      !text.empty() ? parse_system_call(text) : guess_system_call(machine::first_line(task_file(pid_, tid_, "wchan")));
+  const auto call = system_call_of(pid_, tid_, syscall_.reread(buffer));
   if (!call) return;
   const int64_t now = rec::clock_now();
   sleep_ = Sleep{*call, subject_of(pid_, *call), now, now};
 }
 
 // A lock's futex is recorded better by the call that takes the lock, or else is a team's barrier, which samples show.
-void ThreadWatch::end_sleep(rec::Pen& pen, rec::Channel& channel) {
+void ThreadWatch::end_sleep(rec::Pen& pen, rec::Channel& channel, bool goes_on) {
   if (sleep_ && (sleep_->announced || duties_.futexes || sleep_->call.kind != SystemCall::Kind::kFutex))
-    pen.write(channel, record_of(*sleep_, false));
+    pen.write(channel, record_of(*sleep_, goes_on));
   sleep_.reset();
 }
 
 void ThreadWatch::finish(rec::Pen& pen, rec::Channel& channel) {
+  const int64_t before = read_at_;
   look(pen, channel, true);
-  end_sleep(pen, channel);
+  end_sleep(pen, channel, read_at_ != before);
 }
 
 }  // namespace gapscope::outside

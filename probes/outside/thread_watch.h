@@ -50,7 +50,7 @@ class ThreadWatch {
   void write_counts(rec::Pen& pen, rec::Channel& channel, const Counts& after, int64_t read_before);
   rec::Blocked record_of(const Sleep& sleep, bool open) const;
   void begin_sleep();
-  void end_sleep(rec::Pen& pen, rec::Channel& channel);
+  void end_sleep(rec::Pen& pen, rec::Channel& channel, bool goes_on = false);
 
   uint32_t pid_;
   uint32_t tid_;

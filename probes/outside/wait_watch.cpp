@@ -18,8 +18,12 @@ constexpr int64_t kClosePeriod = 10 * kMillisecond;
 constexpr int64_t kTaskListPeriod = 500 * kMillisecond;
 // A thread that has slept this long gets its stack taken.
 constexpr int64_t kStuckAfter = 700 * kMillisecond;
+constexpr std::chrono::microseconds kTimeToMoveOn{300};  // after a stop
 // A lock may change hands while a thread waits for it.
 constexpr int64_t kAskingPeriod = 1000 * kMillisecond;
+
+// Where looks are far apart, one would seldom find a loop in the state that it was in before.
+constexpr int kLooksAtOnce = 3;
 
 bool has_python(uint32_t pid) {
   const auto is_python = [](const Mapping& one) {
@@ -33,7 +37,7 @@ bool never_sleeps(const rec::Event& thread, int64_t& sleeps) {
   const int64_t now = machine::leading_integer(
                           machine::value_of(task_file(thread.pid, thread.tid, "status"), "voluntary_ctxt_switches"))
                           .value_or(0);
-  return now - std::exchange(sleeps, now) <= 1;
+  return now - std::exchange(sleeps, now) <= kLooksAtOnce;
 }
 
 std::string_view as_bytes(const std::vector<uint64_t>& addresses) {
@@ -81,8 +85,8 @@ void WaitWatch::follow(const rec::Event& thread, Task& task) {
   char buffer[256];
   const uint64_t slices = machine::number_at(task.schedstat.reread(buffer), 2);
   if (std::exchange(task.slices, slices) != slices || !task.sleep) {
-    task.sleep =
-        parse_system_call(Descriptor::for_reading(task_file(thread.pid, thread.tid, "syscall")).reread(buffer));
+    task.sleep = system_call_of(thread.pid, thread.tid,
+                                Descriptor::for_reading(task_file(thread.pid, thread.tid, "syscall")).reread(buffer));
     task.moved_at = thread.start;
     task.sleeping_stack.reset();
     task.next_asking = 0;
@@ -103,25 +107,27 @@ void WaitWatch::follow(const rec::Event& thread, Task& task) {
 // The stack is that of this sleep only if the thread has not run by the time that it is copied.
 void WaitWatch::look_at_sleeper(const rec::Event& thread, Process& process, Task& task) {
   constexpr size_t kFewestFrames = 6;  // fewer have probably ended at a frame that needs a frame pointer
+  bool stop = false;
   if (!task.sleeping_stack) {
     const StackCopy copy = copy_sleeping(thread.pid, *task.sleep);
     char buffer[128];
     if (machine::number_at(task.schedstat.reread(buffer), 2) != task.slices) return;
     task.sleeping_stack = process.unwinder.unwind(copy);
-    const bool stop = task.sleeping_stack->size() < kFewestFrames && task.sleep->restarts() &&
-                      status_of(thread.pid, thread.tid).state == 'S';
+    stop = task.sleeping_stack->size() < kFewestFrames && task.sleep->restarts() &&
+           status_of(thread.pid, thread.tid).state == 'S';
     if (const auto full = stop ? copy_by_stopping(thread.pid, thread.tid) : std::nullopt) {
       if (full->stack_pointer == copy.stack_pointer) task.sleeping_stack = process.unwinder.unwind(*full);
       // Going back to sleep is no move of its own.
-      std::this_thread::sleep_for(std::chrono::microseconds(300));
+      std::this_thread::sleep_for(kTimeToMoveOn);
       task.slices = machine::number_at(task.schedstat.reread(buffer), 2);
     }
   }
-  pen_.write(channel_, rec::NativeLook{thread, as_bytes(*task.sleeping_stack), true});
+  pen_.write(channel_, rec::NativeLook{thread, as_bytes(*task.sleeping_stack), true, false, stop});
 }
 
 void WaitWatch::look_at_runner(const rec::Event& thread, Process& process, Task& task) {
   constexpr size_t kMostStates = 1024;
+  constexpr uint64_t kShortestRun = 100 * rec::kMicrosecond;
   task.looked_at = thread.start;
   // Python makes an interrupted call again. Another program may not, so one that makes such calls is left to run.
   if ((!task.may_be_interrupted && !process.runs_python) || status_of(thread.pid, thread.tid).state != 'R') return;
@@ -129,16 +135,24 @@ void WaitWatch::look_at_runner(const rec::Event& thread, Process& process, Task&
   const auto copy = copy_by_stopping(thread.pid, thread.tid);
   if (!copy) return;
   if (task.states.size() == kMostStates) task.states.clear();
-  const bool repeats = !task.states.insert(copy->state).second;
-  pen_.write(
-      channel_,
-      rec::NativeLook{{thread.pid, thread.tid, now, now}, as_bytes(process.unwinder.unwind(*copy)), false, repeats});
+  // A thread that has had no CPU since the last look is in the same state too.
+  char buffer[128];
+  const uint64_t ran = machine::number_at(task.schedstat.reread(buffer), 0);
+  const bool has_run = ran - std::exchange(task.ran, ran) >= kShortestRun;
+  const bool repeats = !task.states.insert(copy->state).second && has_run;
+  pen_.write(channel_,
+             rec::NativeLook{
+                 {thread.pid, thread.tid, now, now}, as_bytes(process.unwinder.unwind(*copy)), false, repeats, true});
 }
 
 void WaitWatch::look_at_process(uint32_t pid, Process& process, Closeness closeness) {
   const bool wants_runners = !process.runs_python || (process.uses_gpu && closeness >= Closeness::kGpuWaits);
   const auto look_at = [&](const rec::Event& thread, Task& task) {
-    if (closeness != Closeness::kWaits || never_sleeps(thread, task.sleeps)) look_at_runner(thread, process, task);
+    const int looks = closeness != Closeness::kWaits ? 1 : never_sleeps(thread, task.sleeps) ? kLooksAtOnce : 0;
+    for (int i = 0; i < looks; ++i) {
+      if (i > 0) std::this_thread::sleep_for(kTimeToMoveOn);
+      look_at_runner(thread, process, task);
+    }
   };
   std::pair<const uint32_t, Task>* other_runner = nullptr;
   for (auto& entry : process.tasks) {

@@ -33,7 +33,8 @@ class WaitWatch {
     bool may_be_interrupted = true;
     int64_t next_asking = 0;
     int64_t looked_at = 0;
-    int64_t sleeps = -2;
+    int64_t sleeps = INT32_MIN;
+    uint64_t ran = 0;
     std::set<size_t> states;
   };
   struct Process {

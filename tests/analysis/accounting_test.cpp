@@ -136,7 +136,7 @@ TEST_CASE("the time after the last work is reported apart, and leads if it may b
   const Report report = analyze(trace, {});
   CHECK(report.idle_ns() == 0);
   CHECK(report.devices[0].tail_ns == tail);
-  CHECK(headline_verdict(report).ends_with("the last 2.00 s show no GPU work.") == (tail > kSecond));
+  CHECK((headline_verdict(report).find("no GPU work in the last 2.0 s") != std::string::npos) == (tail > kSecond));
   CHECK(analyze(trace, {.scope = {.window = {0, 50 * kMs}}}).devices[0].tail_ns == 0);
 }
 

@@ -96,7 +96,7 @@ TEST_CASE("a hang is in the headline though there were stalls before it") {
   Stage stage;
   stage.loop_with([&] { stage.main.computes(kStall); });
   stage.builder.trace().end = stage.gpu_free + 30 * kSecond;
-  CHECK_THAT(headline_verdict(analysed(stage)), Contains("One cause") && Contains("the last 30.0 s show no GPU work"));
+  CHECK_THAT(headline_verdict(analysed(stage)), Contains("One cause") && Contains("no GPU work in the last 30 s"));
 }
 
 }  // namespace gapscope::testing

@@ -14,12 +14,13 @@ BUILD = Path(os.environ.get("GAPSCOPE_BUILD", PROGRAMS.parents[2] / "build"))
 GAPSCOPE = BUILD / "bin/gapscope"
 RECORDED = BUILD / "tests/recorded"
 STAND_IN = RECORDED / "libstand_in_gpu.so"
-PYTHONS = sorted(BUILD.glob("pythons/*/bin/python"), key=lambda path: (len(path.parts[-3].rstrip("t")), path.parts[-3]))
+PYTHONS = sorted(BUILD.glob("pythons/*/bin/python"), key=lambda path: (int(path.parts[-3][2:].rstrip("t")), path))
 MS = 1_000_000
 DOTNET = shutil.which("dotnet", path=f"{BUILD}/dotnet/lib/dotnet:{os.environ['PATH']}")
 DOTNET_HOST = ["env", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", DOTNET, RECORDED / "Host.dll"]
 
 needs_stand_in = unittest.skipUnless(STAND_IN.exists(), "built without the CUDA toolkit")
+needs_pythons = unittest.skipUnless(PYTHONS, "no other CPythons: see scripts/setup-pythons")
 needs_java = unittest.skipUnless((RECORDED / "Host.class").exists() and shutil.which("java"), "no JDK")
 needs_dotnet = unittest.skipUnless((RECORDED / "Host.dll").exists() and DOTNET, "no .NET SDK: see scripts/setup-dotnet")
 
@@ -73,9 +74,9 @@ class RecordCase(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.folder)
         self.file = self.folder / "run.gapscope"
 
-    def command(self, program, options=()):
+    def command(self, program, options=(), file=None):
         cupti = ["--cupti", self.cupti] if self.cupti else []
-        return [*self.launcher, GAPSCOPE, "record", "-o", self.file, *cupti, *options, "--", *program]
+        return [*self.launcher, GAPSCOPE, "record", "-o", file or self.file, *cupti, *options, "--", *program]
 
     def process_options(self, variables):
         library = {"GPU_LIBRARY": str(self.gpu_library)} if self.gpu_library.exists() else {}
@@ -96,6 +97,19 @@ class RecordCase(unittest.TestCase):
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
+
+    def start_bare(self, command, **variables):
+        """Returns when it has printed its first line."""
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, **self.process_options(variables))
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(subprocess.run, f"kill -9 -{process.pid}", shell=True, stderr=subprocess.DEVNULL)
+        self.assertEqual(process.stdout.readline(), "ready\n")
+        return process
+
+    def inspect(self, *arguments):
+        result = self.run_plainly([*self.launcher, GAPSCOPE, "inspect", "--format", "json", *map(str, arguments)])
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return json.loads(result.stdout)
 
     def report(self, *options):
         result = self.run_plainly([GAPSCOPE, "analyze", "--format", "json", *options, self.file])

@@ -7,10 +7,10 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import BUILD, GAPSCOPE, MS, PROGRAMS, PYTHONS, RECORDED, RecordCase, line_of, main, needs_stand_in
+from harness import (BUILD, GAPSCOPE, MS, PROGRAMS, PYTHONS, RECORDED, RecordCase, line_of, main, needs_pythons,
+                     needs_stand_in)
 
 FAULTS = PROGRAMS / "faults.py"
-needs_pythons = unittest.skipUnless(PYTHONS, "no other CPythons: see scripts/setup-pythons")
 
 
 class LineChecks:

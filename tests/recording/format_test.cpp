@@ -81,7 +81,7 @@ TEST_CASE("a newer format is refused by its number") {
 TEST_CASE("unknown kinds and fields are skipped, and missing fields have their default") {
   using namespace std::string_literals;
   const std::string unknown_kind = "\x63\x05\x00\x01\x01\x14\x00\x07"s;  // at time 10
-  const std::string longer = "\x0e\x08\x00\x01\x01\x0a\x02\x01x\x09\x09"s;
+  const std::string longer = "\x0e\x08\x00\x01\x01\x0a\x02\x01x\x00\x09"s;
   const std::string shorter = "\x0e\x04\x00\x01\x01\x0a\x02"s;
   const Trace trace = load_bytes(MadeUp().bytes() + file_of_records(unknown_kind + longer + shorter));
   const auto& ranges = trace.threads.at(0).ranges;

@@ -15,7 +15,8 @@ inline Trace load_bytes(const std::string& bytes) {
 // A recording written record by record, whose clock starts at 0.
 class MadeUp {
  public:
-  explicit MadeUp(uint64_t sample_period = 0) { add(rec::Session{{}, "test", 0, sample_period}); }
+  explicit MadeUp(const rec::Session& session) { add(session); }
+  explicit MadeUp(uint64_t sample_period = 0) : MadeUp(rec::Session{{}, "test", 0, sample_period}) {}
 
   MadeUp& add(const auto&... records) {
     (block_.add(records), ...);

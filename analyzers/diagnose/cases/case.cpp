@@ -151,7 +151,8 @@ Case case_of(const IndexedTrace& index, const Tally& tally, const Setting& setti
   figures.cadence = rhythm.cadence;
   if (!figures.warm_up) figures.growth = rhythm.growth;
   if (cause.origin != Origin::kTrace && !figures.normal && !figures.warm_up && !figures.hang &&
-      !found.device->device->absent && !setting.lacks_kernels && tally.lost < span)
+      !found.device->device->absent && !setting.lacks_kernels &&
+      tally.lost < span - (index.trace.estimated ? span / 50 : 0))
     figures.expected_gain = expected_gain_of(index, tally, *found.device, span);
   found.matters = is_worth_detail(figures, summary);
   return found;

@@ -4,7 +4,6 @@
 
 #include "analyzers/diagnose/index/timeline.h"
 #include "analyzers/diagnose/names/python.h"
-#include "collectors/support/statistics.h"
 #include "collectors/support/text.h"
 
 namespace gapscope {
@@ -26,13 +25,16 @@ std::span<const Tie> ties_within(const Thread& thread, const Interval& time) {
 std::vector<Tie> last_ties(const Thread& thread, const Interval& time) {
   constexpr Ns kFresh = 3 * kSecond / 2;
   const auto all = ties_within(thread, time);
+  const auto names_holder = [](const Tie& tie) { return tie.is_lock() && tie.other != ThreadId::kNone; };
   std::vector<Tie> ties;
   for (auto tie = all.rbegin(); tie != all.rend() && all.back().time - tie->time < kFresh; ++tie) {
     const auto outdates_it = [&](const Tie& later) {
-      return (later.kind == tie->kind && later.other == tie->other) || (later.is_lock() && tie->is_lock());
+      return (later.kind == tie->kind && later.other == tie->other) || (names_holder(later) && tie->is_lock());
     };
     if (std::ranges::none_of(ties, outdates_it)) ties.push_back(*tie);
   }
+  // A look at a process that is dying finds no holder.
+  std::ranges::stable_partition(ties, names_holder);
   return ties;
 }
 
@@ -44,13 +46,19 @@ bool stays_put(const Thread& thread, const Interval& window, StackId stack) {
 // Data would come at odd moments, but a timeout is always as long.
 bool are_timeouts(std::span<const OsCall> calls) {
   constexpr double kMostUneven = 0.25;
+  // The window cuts the first and the last.
   if (calls.size() <= 3) return true;
+  const auto whole = calls.subspan(1, calls.size() - 2);
   std::vector<Ns> lengths;
-  for (const OsCall& call : calls) lengths.push_back(call.length());
-  const Ns usual = median(lengths);
-  return std::ranges::count_if(lengths, [&](Ns one) {
-           return std::abs(one - usual) <= std::max<Ns>(kMostUneven * usual, 2 * kMs);
-         }) >= kMostlyAsleep * lengths.size();
+  for (const OsCall& call : whole) lengths.push_back(call.length());
+  std::ranges::sort(lengths);
+  const Ns total = std::reduce(lengths.begin(), lengths.end());
+  Ns shorter = 0;
+  const Ns usual = *std::ranges::find_if(lengths, [&](Ns length) { return (shorter += length) >= total / 2; });
+  Ns even = 0;
+  for (const OsCall& call : whole)
+    even += std::abs(call.length() - usual) <= std::max<Ns>(kMostUneven * usual, 2 * kMs) ? call.length() : 0;
+  return is_most_of(even, total);
 }
 
 // A few lines of Python, all within one `while` and what that calls.
@@ -73,7 +81,7 @@ bool runs_open_loop(const IndexedTrace& index, std::span<const Sighting> seen) {
 }
 
 bool spins(const IndexedTrace& index, const Thread& thread, const Interval& window) {
-  constexpr ptrdiff_t kFewestRepeats = 3;
+  constexpr ptrdiff_t kFewestRepeats = 2;
   if (covered(thread.os_calls, window) +
           covered(index.pauses.of_thread(static_cast<ThreadId>(&thread - index.trace.threads.data())), window) >
       (1 - kNearlyAll) * window.length())
@@ -90,7 +98,10 @@ State state_in_calls(const IndexedTrace& index, const Thread& thread, const Inte
   standing.ties = last_ties(thread, hull(window, longest));
   standing.retries = overlap(longest, window) < kNearlyAll * window.length();
   if (kind == Syscall::kSleep) return State::kSleeping;
-  const bool may_time_out = kind == Syscall::kPoll || waits_for_thread(kind);
+  // The kernel itself tries again to reach a file's server.
+  const std::string& name = index.trace[longest.name];
+  const bool finds_file = (name == "open" || name.starts_with("stat")) && calls.front().path == calls.back().path;
+  const bool may_time_out = kind == Syscall::kPoll || waits_for_thread(kind) || finds_file;
   return !standing.retries || (may_time_out && stays_put(thread, window, standing.python) && are_timeouts(calls))
              ? State::kBlocked
              : State::kAtWork;
@@ -113,7 +124,8 @@ Standing standing_of(const IndexedTrace& index, ThreadId id, const Interval& win
   const auto* pause = longest_in(index.pauses.of_process(id), window);
   const CudaCall* sync = thread.cuda_calls.empty() ? nullptr : &thread.cuda_calls.back();
   if (pause != nullptr && pause->kind == PauseKind::kStopped &&
-      overlap(*pause, window) >= kMostlyAsleep * window.length() && pause->end >= window.end) {
+      overlap(*pause, window) >= kMostlyAsleep * window.length() &&
+      pause->end >= window.end - (1 - kNearlyAll) * window.length()) {
     standing.state = State::kStopped;
   } else if (sync != nullptr && index.trace.is_unended(*sync) && mostly_within(window, *sync)) {
     standing.state = State::kAwaitsGpu;

@@ -14,10 +14,11 @@ enum class Suspicion : uint8_t { kNone, kEnded, kWaitsInOwnCode, kStuck, kDied, 
 
 Suspicion suspicion_of(const IndexedTrace& index, const Standing& standing, const std::optional<Tie>& tie) {
   if (tie && tie->kind == Kind::kDeadChild) return tie->status != 0 ? Suspicion::kDied : Suspicion::kEnded;
-  const bool python = index.names.process(index.trace[standing.hop.thread].pid).language == Language::kPython;
+  const Thread& thread = index.trace[standing.hop.thread];
+  const bool python = index.names.process(thread.pid).language == Language::kPython;
   const bool own = !python || runs_own_code(index, standing);
   // A heartbeat sleeps again and again, and has nothing to do with the wait.
-  const bool beats = standing.retries && !tie;
+  const bool beats = standing.retries && (!tie || thread.tid != thread.pid);
   switch (standing.state) {
     case State::kStopped: return Suspicion::kStopped;
     case State::kAtWork:
@@ -112,6 +113,11 @@ std::vector<Trails::Lead> Trails::leads_of(ThreadId waiter, std::set<int64_t>& s
 // Breadth first, through helpers that only pass things on.
 std::vector<Trails::Lead> Trails::way_to_suspect(const Trail& trail) {
   std::set<int64_t> searched;
+  // A process that is waiting itself will not be the one that answers.
+  for (const Trail::Stop& stop : trail.stops) {
+    if (const int64_t pid = index_.trace[stop.hop.thread].pid; pid != index_.trace[trail.far_end().hop.thread].pid)
+      searched.insert(pid);
+  }
   std::vector<Lead> found{{trail.far_end().hop.thread}};
   std::pair<Suspicion, size_t> best{Suspicion::kNone, 0};
   for (size_t i = 0; i < found.size(); ++i) {

@@ -49,6 +49,12 @@ void Whereabouts::visit_own(ThreadId id, const Interval& time, Ns weight, const 
   const auto tells = [&](const Sighting& one) { return one.start >= time.start && one.end <= time.end; };
   const auto seen = overlapping(thread.sightings, time);
   const auto count = std::ranges::count_if(seen, tells);
+  // A thread that stands still is written down only now and then.
+  constexpr Ns kStillFor = 50 * kMs;
+  const auto next = std::ranges::lower_bound(thread.sightings, time.start, {}, &Sighting::start);
+  if (count == 0 && time.length() >= kShortestStall && next != thread.sightings.begin() &&
+      next != thread.sightings.end() && next[-1].stack == next->stack && next->start - next[-1].end >= kStillFor)
+    return visit(next->stack, weight);
   double total = 0;
   for (const Sighting& one : seen) total += tells(one) ? overlap(reach_of(thread, one), time) : 0;
   for (const Sighting& one : seen) {

@@ -29,7 +29,10 @@ FrameTraits Names::classify(const Frame& frame) {
             .package = installed ? number_of(origin.package()) : 0};
   }
   const std::string& module = trace_[frame.module];
-  const Code code = classify_frame(symbol, classify_module(module));
+  const bool from_header =
+      trace_[frame.file].starts_with("/usr/include/") || holds(trace_[frame.file], "/include/c++/");
+  const Code named = classify_frame(symbol, classify_module(module));
+  const Code code = named == Code::kProgram && from_header ? Code::kSystem : named;
   if (base_name(module).starts_with("libtorch")) used_packages_.insert("torch");
   return {code, Task::kUntold, language_of_module(module), code == Code::kProgram && !symbol.empty(),
           is_profiler_module(module)};

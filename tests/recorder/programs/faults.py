@@ -30,7 +30,7 @@ def steps():
 
 
 def rounds():
-    for _ in range(4):
+    for _ in range(int(os.environ.get("ROUNDS", 4))):
         steps()
         yield
     steps()
@@ -250,5 +250,7 @@ def churn():
 
 
 gc.disable()
+if "ROUNDS" in os.environ:
+    print("ready", flush=True)
 for fault in sys.argv[1:]:
     globals()[fault]()

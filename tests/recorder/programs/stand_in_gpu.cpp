@@ -3,6 +3,7 @@
 #include <cupti.h>
 #include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -13,6 +14,7 @@
 #include <mutex>
 #include <set>
 #include <string_view>
+#include <thread>
 
 #include "tests/recorder/programs/gpu_step.h"
 
@@ -52,8 +54,10 @@ struct Cupti {
 
   bool subscribed = false;
   bool system_ids = false;
+  bool stuck = false;  // the buffer holds work that has not finished
 
   void deliver() {
+    if (stuck) return;
     if (buffer != nullptr) complete(nullptr, 0, buffer, size, filled);
     buffer = nullptr;
     size = filled = 0;
@@ -63,7 +67,7 @@ struct Cupti {
   bool wants(const auto& activity) const { return kinds.contains(activity.kind); }
 
   template <typename Activity>
-  void add(const Activity& activity) {
+  void add(Activity activity, bool finished = true) {
     static_assert(sizeof activity <= kRecordBytes);
     const std::lock_guard lock(mutex);
     if (!wants(activity)) return;
@@ -73,6 +77,8 @@ struct Cupti {
     }
     if (buffer == nullptr) return void(++dropped);
     if (buffer[filled] != 0) std::abort();  // it was promised to be zeroed
+    stuck = !finished;
+    if (stuck) activity.kind = CUPTI_ACTIVITY_KIND_INVALID;
     std::memcpy(buffer + filled, &activity, sizeof activity);
     filled += kRecordBytes;
   }
@@ -153,6 +159,11 @@ void add_graph(CUpti_ActivityKernel9 kernel, bool unlucky) {
 
 bool load_injection() {
   launching_thread = gettid();
+  if (misbehaves("with-thread"))
+    std::thread([] {
+      prctl(PR_SET_NAME, "cuda-EvtHandlr");
+      pause();
+    }).detach();
   cupti.subscribed = misbehaves("taken");
   const char* path = std::getenv("CUDA_INJECTION64_PATH");
   void* injection = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
@@ -160,6 +171,24 @@ bool load_injection() {
 }
 
 }  // namespace
+
+// By this name a stack shows that the thread waits for the GPU.
+extern "C" [[gnu::noinline]] void cuStandInSynchronize(uint64_t until) {  // NOLINT(readability-identifier-naming)
+  while (wall_clock() < until) {
+  }
+}
+
+// As CUDA 13 does, it leaves the record of a kernel that has not finished without its kind.
+extern "C" void gpu_all_reduce(int finishes) {
+  const uint64_t start = wall_clock();
+  add_call(kLaunch, start, start + 500);
+  auto kernel = work<CUpti_ActivityKernel9>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, start + 1000, start + 20'000);
+  kernel.name = "ncclDevKernel_AllReduce_Sum_f32_RING_LL";
+  cupti.add(kernel, finishes != 0);
+  cuStandInSynchronize(finishes != 0 ? kernel.end : UINT64_MAX);
+}
+
+extern "C" void gpu_push_range(const char* name) { nvtxRangePushA(name); }
 
 void gpu_step(int microseconds) {
   [[maybe_unused]] static const bool injected = load_injection();
@@ -185,8 +214,7 @@ void gpu_step(int microseconds) {
     cupti.add(kernel);
   }
   if (step == 30 && misbehaves("dropping")) cupti.dropped += 5;
-  while (wall_clock() < end) {
-  }
+  cuStandInSynchronize(end);
   add_call(kSynchronize, start + 1000, wall_clock());
   nvtxRangePop();
 }
