@@ -1,5 +1,6 @@
 // The stacks of --python-sampling and --python-backtrace, which nsys writes as payloads of NVTX marks.
 #include <boost/algorithm/hex.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstring>
 #include <set>
 
@@ -31,20 +32,27 @@ std::optional<Part> part_at(std::string_view bytes, uint64_t offset) {
   return part;
 }
 
-StackId stack_in(std::string_view payload, const std::set<int64_t>& schemas, const Ids& ids, StackPool& stacks) {
+// nsys writes "<module>" as it would stand in HTML.
+StringId unescaped(std::string name, StringPool& strings) {
+  for (const auto& [entity, character] : {std::pair{"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}})
+    boost::replace_all(name, entity, character);
+  return strings.intern(name);
+}
+
+StackId stack_in(std::string_view payload, const std::set<int64_t>& schemas, const Ids& ids, Trace& trace) {
   const auto head = part_at<PayloadHead>(payload, 0);
   const auto stack = head && schemas.contains(head->schema) ? part_at<StackHead>(payload, head->offset) : std::nullopt;
   std::vector<Frame> frames;
   for (uint32_t i = 0; stack && i < stack->frame_count; ++i) {
     const auto frame = part_at<PayloadFrame>(payload, head->offset + sizeof(StackHead) + i * sizeof(PayloadFrame));
     if (!frame) return StackId::kNone;
-    frames.push_back({ids.string(frame->function),
+    frames.push_back({unescaped(ids.text(frame->function), trace.strings),
                       {},
-                      ids.string(frame->file),
+                      unescaped(ids.text(frame->file), trace.strings),
                       static_cast<uint32_t>(std::max(frame->line, 0)),
                       Language::kPython});
   }
-  return stacks.intern(frames);
+  return trace.stacks.intern(frames);
 }
 
 }  // namespace
@@ -62,7 +70,7 @@ void read_python_stacks(Database& database, Ids& ids, Trace& trace) {
     auto entry = known.find(row.text(3));
     if (entry == known.end()) {
       const std::string hex(row.text(3));
-      entry = known.emplace(hex, stack_in(boost::algorithm::unhex(hex), schemas, ids, trace.stacks)).first;
+      entry = known.emplace(hex, stack_in(boost::algorithm::unhex(hex), schemas, ids, trace)).first;
     }
     if (entry->second == StackId::kNone) return;
     ids.thread(row[2]).sightings.push_back({{row[0], row[0] + 1}, entry->second});

@@ -47,7 +47,7 @@ Device& add_device(Trace& trace, Device device, ThreadId launcher, const std::ve
     work.stream = stream;
     work.launcher = launcher;
     work.launch = thread.cuda_calls.size();
-    thread.cuda_calls.push_back({{time.start - 1, time.start}, trace.strings.intern("a launch"), work.launch + 1});
+    thread.cuda_calls.push_back({{time.start - 1, time.start}, trace.strings.intern("launch"), work.launch + 1});
   }
   return trace.devices.emplace_back(std::move(device));
 }

@@ -25,7 +25,8 @@ GpuCode gpu_code_in(const Trace& trace, StackId stack) {
     const std::string& symbol = trace[frame.symbol];
     if (module.starts_with("libnvrtc") || module.starts_with("libnvidia-ptxjit")) return {};
     if (is_cuda_call(symbol) && (holds(symbol, "Synchronize") || (holds(symbol, "Memcpy") && !holds(symbol, "Async"))))
-      code = {GpuCode::Kind::kWaits, frame.symbol};
+      code.kind = GpuCode::Kind::kWaits;
+    if (is_cuda_call(symbol)) code.call = frame.symbol;
     // While the backward pass runs on a thread of its own, its caller waits in the engine.
     const bool launches =
         is_cuda_call(symbol) || holds(symbol, "torch::autograd::Engine::") ||
@@ -41,11 +42,15 @@ void add_unended_cuda_calls(Trace& trace) {
     for (Thread& thread : trace.threads) {
       if (thread.pid != trace[device.unended->launcher].pid) continue;
       const Ns free_from = thread.cuda_calls.empty() ? 0 : thread.cuda_calls.back().end;
-      const auto waits = [&](const Sample& one) {
-        return one.time > free_from && gpu_code_in(trace, one.stack).kind == GpuCode::Kind::kWaits;
-      };
-      if (const auto first = std::ranges::find_if(thread.samples, waits); first != thread.samples.end())
-        thread.cuda_calls.push_back({{free_from, *trace.end + 1}, gpu_code_in(trace, first->stack).call});
+      // The outermost call is the program's, and a stack that is cut short lacks it.
+      const Sample* deepest = nullptr;
+      for (const Sample& one : thread.samples) {
+        const bool waits =
+            one.time > std::midpoint(free_from, *trace.end) && gpu_code_in(trace, one.stack).call != StringId::kEmpty;
+        if (waits && (deepest == nullptr || trace[one.stack].size() > trace[deepest->stack].size())) deepest = &one;
+      }
+      if (deepest != nullptr)
+        thread.cuda_calls.push_back({{free_from, *trace.end + 1}, gpu_code_in(trace, deepest->stack).call});
     }
   }
 }

@@ -8,7 +8,7 @@ namespace gapscope::recording {
 struct GpuCode {
   enum class Kind : uint8_t { kNone, kLaunches, kWaits };
   Kind kind = Kind::kNone;
-  StringId call{};  // the outermost of CUDA's, if it waits
+  StringId call{};  // the outermost of CUDA's, if there is one
 };
 
 GpuCode gpu_code_in(const Trace& trace, StackId stack);

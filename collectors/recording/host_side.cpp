@@ -9,8 +9,6 @@ constexpr Ns kBreakBetweenRuns = 50 * kUs;  // less may be the time that writing
 
 constexpr Ns kWakeAndLook = 3 * kMs / 2;  // between two waits, as they are seen from outside
 
-constexpr Ns kLookSlack = 15 * kMs;  // a thread that has long been still is looked at this seldom
-
 Ns at_most(uint64_t value, Ns limit) { return static_cast<Ns>(std::min(value, static_cast<uint64_t>(limit))); }
 
 // From its first event to its last. Outside that, a thread with no record of being off the CPU is not on it either.
@@ -59,6 +57,13 @@ void split_gil_wait(Pause wait, const std::vector<Pause>& collections, std::vect
     wait.start = shared.end;
   }
   if (!wait.empty()) pieces.push_back(wait);
+}
+
+// Stopping a thread for its stack makes it begin its call again. The longer it has been still, the later that is seen.
+bool is_begun_again(const SeenCall& first, const SeenCall& next, const std::set<Ns>& stops) {
+  const Ns slack = std::clamp(first.length() / 4, 2 * kMs, 100 * kMs);
+  const auto stop = stops.lower_bound(std::max(first.start, next.start - slack));
+  return first.name == next.name && first.object == next.object && stop != stops.end() && *stop <= next.start;
 }
 
 }  // namespace
@@ -203,11 +208,7 @@ void HostSide::add_seen_calls(const Trace& trace, Thread& thread, const Extras& 
     if (gil != gils_.end() && call.object - gil->second.first < gil->second.second) {
       add_gil_wait(thread, {call.start - kMs / 2, call.end + kMs / 2}, ThreadId::kNone, kWakeAndLook);
     }
-    // Stopping the thread for its stack makes it begin the call again.
-    const auto stop = seen.empty() ? extras.stops.end() : extras.stops.lower_bound(seen.back().end - kLookSlack);
-    const bool goes_on = stop != extras.stops.end() && *stop <= call.start && *stop >= seen.back().start &&
-                         call.start - seen.back().end < 2 * kLookSlack;
-    if (goes_on) {
+    if (!seen.empty() && is_begun_again(seen.back(), call, extras.stops)) {
       seen.back().end = call.end;
       seen.back().unended = call.unended;
     } else {

@@ -7,7 +7,8 @@ namespace {
 
 // Looks are about this far apart, so a call reaches half as far beyond them.
 constexpr Ns kBetweenLooks = kMs;
-// Most short calls fall between two looks. Between two that were seen this close together, all sleeps are such calls.
+// Most short calls fall between two looks. Between two that were seen this close together, all sleeps that perf
+// shows are such calls.
 constexpr Ns kSameLoop = 50 * kMs;
 
 Interval around(const Thread& thread, const SeenCall& call) {
@@ -44,7 +45,7 @@ void add_unwrapped_calls(Thread& thread, std::vector<SeenCall> seen, Ns end) {
     const Interval time = around(thread, call);
     if (!added.empty() && added.back().name == call.name && time.start - added.back().end < kSameLoop) {
       for (const OffCpu& off : overlapping(thread.off_cpu, {added.back().end + 1, time.start - 1})) {
-        if (off.reason == OffCpuReason::kBlocked && !is_in_known_call(thread, off)) add(call, off);
+        if (off.reason == OffCpuReason::kBlocked && off.cpu_left >= 0 && !is_in_known_call(thread, off)) add(call, off);
       }
     }
     add(call, {time.start, call.unended ? end + 1 : std::min(time.end, end)});

@@ -105,7 +105,7 @@ void WaitWatch::follow(const rec::Event& thread, Task& task) {
 }
 
 // The stack is that of this sleep only if the thread has not run by the time that it is copied.
-void WaitWatch::look_at_sleeper(const rec::Event& thread, Process& process, Task& task) {
+void WaitWatch::look_at_sleeper(rec::Event thread, Process& process, Task& task) {
   constexpr size_t kFewestFrames = 6;  // fewer have probably ended at a frame that needs a frame pointer
   bool stop = false;
   if (!task.sleeping_stack) {
@@ -115,6 +115,7 @@ void WaitWatch::look_at_sleeper(const rec::Event& thread, Process& process, Task
     task.sleeping_stack = process.unwinder.unwind(copy);
     stop = task.sleeping_stack->size() < kFewestFrames && task.sleep->restarts() &&
            status_of(thread.pid, thread.tid).state == 'S';
+    thread.start = thread.end = rec::clock_now();
     if (const auto full = stop ? copy_by_stopping(thread.pid, thread.tid) : std::nullopt) {
       if (full->stack_pointer == copy.stack_pointer) task.sleeping_stack = process.unwinder.unwind(*full);
       // Going back to sleep is no move of its own.

@@ -8,7 +8,8 @@ namespace {
 bool is_confined(const Situation& s) {
   const int64_t allowed = s.allowed_cpus();
   return allowed > 0 && allowed < s.machine_cpus() &&
-         (s.cause == Cause::kPreempted ? s.is_in_other_process() || s.workers() >= allowed : s.workers() > allowed);
+         (s.cause == Cause::kPreempted ? s.is_in_other_process() || !s.is_on_other_thread() || s.workers() >= allowed
+                                       : s.workers() > allowed);
 }
 
 }  // namespace

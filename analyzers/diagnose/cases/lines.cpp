@@ -35,7 +35,11 @@ void LineVotes::add(StackId stack, Ns weight) {
   // Between two lines, as at the end of a loop, there is nothing to name.
   if (own != nullptr && own->language == Language::kPython && own->line == 0) return;
   total_ += weight;
-  Line& line = lines_[trace_.stacks.innermost(names_[stack].own)];
+  FrameId frame = trace_.stacks.innermost(names_[stack].own);
+  // A comprehension or a lambda has a frame of its own on its caller's line.
+  if (own != nullptr && own->language == Language::kPython)
+    frame = first_on_line_.try_emplace({own->file, own->line}, frame).first->second;
+  Line& line = lines_[frame];
   line.weight += weight;
   line.stacks[stack] += weight;
 }

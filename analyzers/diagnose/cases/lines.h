@@ -35,6 +35,7 @@ class LineVotes {
   const Names& names_;
   Ns total_ = 0;
   std::map<FrameId, Line> lines_;  // kNone has the stacks with no such line
+  std::map<std::pair<StringId, uint32_t>, FrameId> first_on_line_;
 };
 
 // Adds the stack's frames to those that are there.

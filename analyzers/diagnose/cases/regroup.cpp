@@ -19,6 +19,10 @@ Identity identity_of(const IndexedTrace& index, const Tally& tally) {
   if (tally.cause == Cause::kGpuContention) return {{tally.cause}, {}};
   if (tally.cause == Cause::kCpuThrottled && !hops.empty())
     return {{tally.cause, index.trace[hops.front().thread].pid}, {}};
+  // Threads that are confined to a few CPUs all take them from each other.
+  const auto* cpus = find_fact<int64_t>(index.trace.machine, "cpu_count");
+  const int64_t allowed = hops.empty() ? 0 : index.trace[hops.back().thread].allowed_cpus;
+  if (tally.cause == Cause::kPreempted && cpus != nullptr && allowed > 0 && allowed < *cpus) return {{tally.cause}, {}};
   const auto culprit = culprit_of(index, tally);
   const TallyKey anyone{.cause = tally.cause, .awaits_tool = key.awaits_tool, .task = key.task};
   if (!culprit || tally.cause != key.cause || tally.cause == Cause::kUnknown)

@@ -100,6 +100,7 @@ std::string seen_sentence(const IndexedTrace& index, const Standstill& standstil
   const std::string end = state_text(index, trail.far_end(), standstill.window);
   if (standstill.is_hang()) {
     if (standstill.blame.cause == Cause::kCollectiveWait) return collective_sentence(index.trace, standstill);
+    if (device.unended) return fmt::format("A kernel has not ended in {}, and {}.", time, end);
     if (!trail.cycle_start) return fmt::format("For the last {}, {}.", time, end);
     const auto members = static_cast<int64_t>(trail.stops.size() - *trail.cycle_start);
     return members == 1 ? "A thread waits for itself."
@@ -151,10 +152,14 @@ std::vector<std::string> hang_evidence(const IndexedTrace& index, const Standsti
   if (telling.in_collective || (!trail.far_end().onward && last.state != State::kDead))
     sentences.push_back(fmt::format("For all of the last {}, {}.", duration_text(hang.window.length(), 2),
                                     state_text(index, last, hang.window)));
-  if (const auto& work = telling.device->unended; work && work->name != StringId::kEmpty)
-    sentences.push_back(fmt::format("The kernel {} has not finished.", index.trace[work->name]));
-  if (const StringId range = range_around(index.trace[last.hop.thread], hang.window); range != StringId::kEmpty)
-    sentences.push_back(fmt::format("It is inside the range '{}'.", index.trace[range]));
+  if (const auto& unended = telling.device->unended; unended && unended->name != StringId::kEmpty)
+    sentences.push_back(fmt::format("The kernel {} has not finished.", index.trace[unended->name]));
+  // One that was open before the loop began says nothing of this place, and may simply never have been closed.
+  const auto ranges = index.ranges.around(last.hop.thread, middle_of(hang.window));
+  const auto& work = telling.device->work;
+  const auto range = std::ranges::find_if(ranges, [](const Range* one) { return one->kind == RangeKind::kAnnotation; });
+  if (range != ranges.end() && (*range)->start > work[work.size() / 2].start)
+    sentences.push_back(fmt::format("It is inside the range '{}'.", index.trace[(*range)->name]));
   return sentences;
 }
 

@@ -25,6 +25,17 @@ std::pair<Ns, Ns> time_holding_driver(const Thread& thread, const Names& names, 
   return {held, release};
 }
 
+StackId stack_during(const Thread& thread, const Interval& call) {
+  const auto seen = overlapping(thread.sightings, call);
+  return seen.empty() ? StackId::kNone : seen[seen.size() / 2].stack;
+}
+
+// A socket may be made anew for each request.
+bool are_alike(const Thread& thread, const OsCall& a, const OsCall& b) {
+  return a.name == b.name && (a.path == b.path || (stack_during(thread, a) != StackId::kNone &&
+                                                   stack_during(thread, a) == stack_during(thread, b)));
+}
+
 // Those that were seen during the wait, or else during the nearest one like it.
 std::span<const Tie> ties_of(const Thread& thread, const Wait& wait) {
   constexpr ptrdiff_t kMostTried = 64;
@@ -34,8 +45,7 @@ std::span<const Tie> ties_of(const Thread& thread, const Wait& wait) {
     const ptrdiff_t place = first - thread.ties.begin() + (step % 2 == 0 ? step / 2 : -(step + 1) / 2);
     const OsCall* call =
         place >= 0 && place < std::ssize(thread.ties) ? event_at(thread.os_calls, thread.ties[place].time) : nullptr;
-    const bool alike = call != nullptr && call->name == wait.call->name && call->path == wait.call->path &&
-                       !thread.ties[place].is_lock();
+    const bool alike = call != nullptr && are_alike(thread, *call, *wait.call) && !thread.ties[place].is_lock();
     if (call == wait.call || alike) return {from(call->start), from(call->end)};
   }
   return {};
@@ -72,6 +82,28 @@ std::optional<Wake> WaitTable::tied_to(const Wait& wait, const Chain& waiting) c
     }
   }
   return busiest;
+}
+
+// From outside, times are too coarse to line threads up. The waker is the Python thread that comes out of a long wait
+// of its own just then, as one does that passes batches on, or else the one that has been computing.
+std::optional<Wake> WaitTable::likely_waker(const Wait& wait, const Chain& waiting) const {
+  constexpr Ns kCoarse = 4 * kMs;
+  constexpr double kLeastShare = 0.25;  // of the wait
+  const Interval end{wait.end - kCoarse, wait.end + kWakeLatency};
+  std::optional<Wake> likeliest;
+  auto most = static_cast<Ns>(kLeastShare * wait.length());
+  for (const ThreadId other : names_.process(trace_[wait.thread].pid).threads) {
+    const Thread& thread = trace_[other];
+    if (other == wait.thread || waiting.contains(other) || thread.sightings.empty()) continue;
+    Ns time = time_on_cpu(thread, end) > 0 ? time_on_cpu(thread, wait) : 0;
+    for (const OsCall& call : overlapping(thread.os_calls, end)) {
+      if (call.end <= end.end && waits_for_data(names_[call])) time = std::max(time, overlap(call, wait));
+    }
+    if (time <= most) continue;
+    most = time;
+    likeliest = Wake{other, wait.end, {}, Confidence::kMedium};
+  }
+  return likeliest;
 }
 
 std::vector<ThreadId> WaitTable::others_in_process(const Wait& wait, const Chain& waiting) const {

@@ -23,8 +23,10 @@ const WaitEdge* WaitTable::edge_of(const Wait& wait) const {
 std::optional<Wake> WaitTable::waker_of(const Wait& wait, const Chain& waiting) const {
   const WaitEdge* edge = edge_of(wait);
   if (edge == nullptr) {
-    const auto tied = tied_to(wait, waiting);
-    return tied ? tied : lined_up_.waker_of(wait, waiting);
+    if (const auto tied = tied_to(wait, waiting)) return tied;
+    const bool coarse = trace_.estimated && wait.call != nullptr && waits_for_thread(names_[*wait.call]) &&
+                        !trace_[wait.thread].sightings.empty();
+    return coarse ? likely_waker(wait, waiting) : lined_up_.waker_of(wait, waiting);
   }
   if (edge->by == ThreadId::kNone || edge->by == wait.thread || waiting.contains(edge->by)) return std::nullopt;
   const bool polls = wait.call != nullptr && names_[*wait.call] == Syscall::kSleep;

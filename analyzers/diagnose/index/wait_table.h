@@ -43,6 +43,7 @@ class WaitTable {
   std::optional<Wake> waker_or_child(const Wait& wait, const Chain& waiting) const;
 
   // holders.cpp
+  std::optional<Wake> likely_waker(const Wait& wait, const Chain& waiting) const;
   std::optional<Wake> tied_to(const Wait& wait, const Chain& waiting) const;
   std::vector<ThreadId> others_in_process(const Wait& wait, const Chain& waiting) const;
   std::optional<Wake> gil_holder(const Wait& wait) const;
