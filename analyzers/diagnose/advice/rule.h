@@ -30,10 +30,11 @@ struct AdviceRule {
 using AdviceTable = std::vector<AdviceRule>;
 
 // Each has a file of its name. The particular stands before the general.
-#define GAPSCOPE_FOR_EACH_ADVICE_TABLE(X)                                                                            \
-  X(hang)                                                                                                            \
-  X(trace) X(cpus) X(lightning) X(transformers) X(loader) X(triton) X(cupy) X(jax) X(pytorch) X(asyncio) X(services) \
-      X(thread) X(python) X(native)
+// clang-format off
+#define GAPSCOPE_FOR_EACH_ADVICE_TABLE(X) \
+  X(hang) X(trace) X(cpus) X(lightning) X(transformers) X(loader) X(triton) X(cupy) X(jax) X(pytorch) \
+  X(asyncio) X(services) X(thread) X(python) X(native)
+// clang-format on
 
 #define GAPSCOPE_DECLARATION(name) const AdviceTable& name##_advice();
 GAPSCOPE_FOR_EACH_ADVICE_TABLE(GAPSCOPE_DECLARATION)
