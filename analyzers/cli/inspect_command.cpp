@@ -127,7 +127,8 @@ int run_inspect(const Arguments& arguments) {
   } else {
     output.write([&](std::ostream& out) { format.write(report, {output.style(), options.has("all"), &trace}, out); });
   }
-  return limit ? gate_result(idle_failures(report, *limit)) : 0;
+  const bool can_fail = report.is_hung() || !report.devices.front().absent;
+  return limit && can_fail ? gate_result(idle_failures(report, *limit)) : 0;
 }
 
 }  // namespace gapscope

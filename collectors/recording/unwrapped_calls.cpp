@@ -64,7 +64,7 @@ void give_calls_their_stacks(Trace& trace) {
       for (const Frame& frame : trace[sample.stack]) {
         const std::string& symbol = trace[frame.symbol];
         const std::string name = symbol.substr(std::min(symbol.find_first_not_of('_'), symbol.size()));
-        if (trace[call.name] == "futex" && (name.starts_with("pthread_") || name.starts_with("sem_")))
+        if (trace[call.name].starts_with("futex") && (name.starts_with("pthread_") || name.starts_with("sem_")))
           call.name = trace.strings.intern(name.substr(0, name.find('@')));
       }
     }

@@ -80,6 +80,7 @@ std::vector<std::vector<uint32_t>> gpu_jobs() {
     if (place) job->ranks.insert(place->rank);
   }
   std::vector<std::vector<uint32_t>> roots;
+  roots.reserve(jobs.size());
   for (const Job& job : jobs) roots.emplace_back(job.roots.begin(), job.roots.end());
   return roots;
 }

@@ -133,7 +133,7 @@ void PythonProcess::look_at_interpreter() {
 
 void PythonProcess::look_at_locks() {
   using Whom = rec::Awaits::Whom;
-  using Kind = python::Locks::Holder::Kind;
+  using Holding = python::Locks::Holder::Kind;
   const int64_t now = rec::clock_now();
   const python::Interpreter::Gil gil = interpreter_->gil();
   const auto write = [&](python::Address waiter, Whom whom, python::Address other) {
@@ -154,13 +154,13 @@ void PythonProcess::look_at_locks() {
   python::Locks locks(*interpreter_, futexes);
   for (const auto& [state, futex] : futexes) {
     const auto [kind, holder] = locks.holder_for(state);
-    if (kind == Kind::kNobody) {
+    if (kind == Holding::kNobody) {
       write(state, status_of(pid_, pid_).only_forked ? Whom::kForkedHolder : Whom::kNoHolder, 0);
     } else if (tid_of(holder) != 0) {
       write(state,
-            kind == Kind::kJoined   ? Whom::kEnd
-            : kind == Kind::kStated ? Whom::kHolder
-                                    : Whom::kLikelyHolder,
+            kind == Holding::kJoined   ? Whom::kEnd
+            : kind == Holding::kStated ? Whom::kHolder
+                                       : Whom::kLikelyHolder,
             holder);
     }
   }

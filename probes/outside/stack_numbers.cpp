@@ -21,10 +21,10 @@ uint32_t StackNumbers::of_line(uint32_t pid, const python::Line& line) {
 std::optional<uint32_t> StackNumbers::of_stack(const std::vector<uint32_t>& lines) {
   if (stacks_.size() >= kMostRemembered) stacks_.clear();
   uint32_t stack = 0;
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    uint32_t& known = stacks_[uint64_t{*line} << 32 | stack];
+  for (size_t depth = lines.size(); depth-- > 0;) {
+    uint32_t& known = stacks_[uint64_t{lines[depth]} << 32 | stack];
     if (known == 0) {
-      if (!pen_.write(channel_, rec::PythonStack{{}, last_stack_ + 1, *line, stack})) return std::nullopt;
+      if (!pen_.write(channel_, rec::PythonStack{{}, last_stack_ + 1, lines[depth], stack})) return std::nullopt;
       known = ++last_stack_;
     }
     stack = known;

@@ -78,8 +78,11 @@ void ThreadWatch::write_counts(rec::Pen& pen, rec::Channel& channel, const Count
 }
 
 rec::Blocked ThreadWatch::record_of(const Sleep& sleep, bool open) const {
-  return {between(sleep.since, sleep.until), sleep.call.name, sleep.path, open,
-          sleep.call.kind == SystemCall::Kind::kFutex ? sleep.call.arguments[0] : 0};
+  const bool on_futex = sleep.call.kind == SystemCall::Kind::kFutex;
+  // A long wait with a deadline is no hang. Brief ones have deadlines for other reasons, as the GIL's do.
+  const bool timed = on_futex && sleep.call.arguments[3] != 0 && sleep.until - sleep.since >= kLongSleep;
+  return {between(sleep.since, sleep.until), timed ? "futex_timedwait" : sleep.call.name, sleep.path, open,
+          on_futex ? sleep.call.arguments[0] : 0};
 }
 
 void ThreadWatch::begin_sleep() {

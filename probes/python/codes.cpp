@@ -73,6 +73,7 @@ std::optional<std::vector<Place>> Codes::places_of(std::span<const RawFrame> fra
   const size_t head_size = head_size_of(objects_.at);
   std::string heads(distinct.size() * head_size, '\0');
   std::vector<Piece> pieces;
+  pieces.reserve(distinct.size());
   for (const Address address : distinct) pieces.push_back({address, {&heads[pieces.size() * head_size], head_size}});
   if (objects_.read(pieces) != pieces.size()) return std::nullopt;
 

@@ -54,6 +54,7 @@ class HangChecks:
             (python("rlock_cycle", interpreter), "deadlock", ["transfer"] * 3, "holds. "),
             (python("plain_acquire", interpreter), "deadlock", ["plain_acquire"] * 2, "as inferred"),
             (python("join_under_lock", interpreter), "deadlock", ["join_under_lock"], "to end"),
+            (python("missed_task_done", interpreter), "lock_wait", ["missed_task_done"], "task_done()"),
         ])
 
     def test_other_processes(self):
@@ -84,7 +85,8 @@ class HangChecks:
     def test_near_misses(self):
         cases = [(python("event_loop_server"), "waits for requests"), (python("queue_server"), "waits for requests"),
                  (native("server"), "waits for requests"), (python("slow_exit"), "may yet go on"),
-                 (python("evaluation"), "is at work in evaluation()"), (native("count"), "is at work")]
+                 (python("evaluation"), "is at work in evaluation()"), (native("count"), "is at work"),
+                 (python("paced_pool"), "is at work"), (python("timed_wait"), "may yet go on")]
         for (program, words), report in zip(cases, self.reports_of(program for program, _ in cases)):
             with self.subTest(program):
                 self.assertNotEqual(report["verdict"], "hung", report["standstill"])

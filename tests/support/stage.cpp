@@ -53,18 +53,18 @@ Actor& Actor::off_cpu(Ns length) {
 }
 
 Actor& Actor::seen_in(const Stack& stack, Ns length) {
-  TraceBuilder& builder = stage_.builder;
+  TraceBuilder& into = stage_.builder;
   std::vector<Frame> frames;
   for (const std::string& frame : stack) {
     const size_t function = frame.find(':') + 1;
     const size_t line = frame.rfind(':') + 1;
-    frames.push_back({builder.intern(frame.substr(function, line - function - 1)),
+    frames.push_back({into.intern(frame.substr(function, line - function - 1)),
                       {},
-                      builder.intern(frame.substr(0, function - 1)),
+                      into.intern(frame.substr(0, function - 1)),
                       static_cast<uint32_t>(std::stoi(frame.substr(line))),
                       Language::kPython});
   }
-  const StackId seen = builder.trace().stacks.intern(frames);
+  const StackId seen = into.trace().stacks.intern(frames);
   for (Ns time = now + kSamplePeriod / 2; time < now + length; time += kSamplePeriod)
     thread().sightings.push_back({{time, time + kUs}, seen});
   return *this;

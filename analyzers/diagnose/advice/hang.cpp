@@ -83,6 +83,33 @@ const AdviceTable& hang_advice() {
        .title = "Stuck behind a sleep",
        .fix = "{culprit} sleeps while the GPU waits for it. If it polls or retries, give that a deadline, and let it "
               "fail with an error."},
+      {.in = {"threading.py:_shutdown"},
+       .when = is_hang,
+       .title = "The program has ended, but one of its threads has not",
+       .fix = "Python waits for every thread that is not a daemon. Tell that thread to stop, or start it with "
+              "daemon=True."},
+      {.in = {"queue.py:join", "*/queues.py:join"},
+       .when = is_hang,
+       .title = "A queue's items are never all done",
+       .fix =
+           "Queue.join() needs one task_done() for each item. Call that in a `finally` block, so that an exception or "
+           "a `continue` does not skip it."},
+      {.in = {"concurrent/futures/_base.py:result"},
+       .when = is_hang,
+       .title = "A future gets no result",
+       .fix =
+           "No thread is at work on it. If result() is called by a task of the same pool, or on the event loop's own "
+           "thread, the future can never run: await it, or use another pool."},
+      {.in = {"multiprocessing/pool.py:get", "multiprocessing/pool.py:next"},
+       .when = is_hang,
+       .title = "A pool's task gets no result",
+       .fix = "No worker is at work on it. A Pool replaces a worker that is killed, but loses its task: look for the "
+              "out-of-memory killer in dmesg. ProcessPoolExecutor raises an error instead."},
+      {.in = {"asyncio/base_events.py:_run_once"},
+       .when = is_stuck_in<Cause::kInputWait>,
+       .title = "Every coroutine is waiting",
+       .fix = "They wait for input that does not come, or for each other. Suspended coroutines cannot be seen from "
+              "outside: print the stacks of asyncio.all_tasks(), and put asyncio.timeout() around the awaits."},
       {.when = is_stuck_in<Cause::kFileIo>,
        .title = "A file does not answer",
        .fix = "Check the file system that holds it: a network mount whose server is gone blocks for ever. Copy the "

@@ -60,6 +60,8 @@ bool runs_in_profiler(const Names& names, const Thread& thread, const std::vecto
   return in_profiler > kNearlyAll * all;
 }
 
+Confidence high_if(bool proven) { return proven ? Confidence::kHigh : Confidence::kMedium; }
+
 Cause cause_of_taken_cpu(const Trace& trace, const Names& names, ThreadId taker, const OffCpu& off) {
   const bool by_profiler = names[taker] == Role::kProfiler && mostly_on_cpu(trace[taker], off);
   return by_profiler ? Cause::kProfilerOverhead : Cause::kPreempted;
@@ -88,8 +90,7 @@ bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& 
     const ThreadId finisher = index_.waits.thread_behind({off, id_, nullptr, Awaited::kRunner});
     if (finisher != ThreadId::kNone && mostly_on_cpu(trace_[finisher], off) &&
         may_stop_the_world(trace_, names_, index_.pauses, finisher, off)) {
-      emit(part, Cause::kGcPause, Basis::kStoppedTogether,
-           fellows >= kConvincingFellows ? Confidence::kHigh : Confidence::kMedium, own, finisher);
+      emit(part, Cause::kGcPause, Basis::kStoppedTogether, high_if(fellows >= kConvincingFellows), own, finisher);
       return true;
     }
   }
@@ -99,12 +100,11 @@ bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& 
   const bool in_wait = event_at(thread().os_calls, part.start) != nullptr;
   const bool proven = (hog.took_cpu && (hog.gave_cpu_back || should_run)) || stated;
   if (hog.thread != ThreadId::kNone && (proven || should_run || (in_wait && hog.gave_cpu_back))) {
-    emit(part, cause_of_taken_cpu(trace_, names_, hog.thread, off), Basis::kCpuTaken,
-         proven ? Confidence::kHigh : Confidence::kMedium, own, hog.thread);
+    emit(part, cause_of_taken_cpu(trace_, names_, hog.thread, off), Basis::kCpuTaken, high_if(proven), own, hog.thread);
   } else if (fellows > 0 && runner == ThreadId::kNone && !in_wait && mostly_within(part, thread().os_calls_known)) {
     emit(part, Cause::kCpuThrottled, Basis::kStoppedTogether, Confidence::kMedium, own);
   } else if (stated || should_run) {
-    emit(part, Cause::kPreempted, Basis::kCpuLost, stated ? Confidence::kHigh : Confidence::kMedium, own).unwoken = off;
+    emit(part, Cause::kPreempted, Basis::kCpuLost, high_if(stated), own).unwoken = off;
   } else {
     return false;
   }

@@ -100,9 +100,9 @@ void join_events(const IndexedTrace& index, const std::vector<DeviceGaps>& devic
 
 std::vector<Tally> regroup(const IndexedTrace& index, const std::vector<DeviceGaps>& devices,
                            std::vector<Tally> tallies) {
-  const auto hangs = std::ranges::stable_partition(tallies, std::not_fn(&Tally::is_hang));
-  std::vector<Tally> hang(std::make_move_iterator(hangs.begin()), std::make_move_iterator(hangs.end()));
-  tallies.erase(hangs.begin(), hangs.end());
+  const auto hangs = std::stable_partition(tallies.begin(), tallies.end(), std::not_fn(&Tally::is_hang));
+  std::vector<Tally> hang(std::make_move_iterator(hangs), std::make_move_iterator(tallies.end()));
+  tallies.erase(hangs, tallies.end());
   tallies = join_pools(index, std::move(tallies));
   std::ranges::stable_sort(tallies, std::greater(), &Tally::lost);
   join_events(index, devices, tallies);

@@ -34,7 +34,7 @@ std::vector<Tie> last_ties(const Thread& thread, const Interval& time) {
     if (std::ranges::none_of(ties, outdates_it)) ties.push_back(*tie);
   }
   // A look at a process that is dying finds no holder.
-  std::ranges::stable_partition(ties, names_holder);
+  std::stable_partition(ties.begin(), ties.end(), names_holder);
   return ties;
 }
 
@@ -90,6 +90,14 @@ bool spins(const IndexedTrace& index, const Thread& thread, const Interval& wind
   return std::ranges::count_if(samples_in(thread, window), &Sample::repeats) >= kFewestRepeats;
 }
 
+// A poll does next to nothing between its sleeps, or else stands in a loop that has no end of its own.
+bool works_between_sleeps(const IndexedTrace& index, const Thread& thread, const Interval& window, StackId python) {
+  constexpr double kLeastWork = 0.005;  // of the time
+  const StackId own = index.names[python].own;
+  return own != StackId::kNone && !index.trace[own].front().in_open_loop &&
+         time_on_cpu(thread, window) >= kLeastWork * window.length();
+}
+
 State state_in_calls(const IndexedTrace& index, const Thread& thread, const Interval& window, Standing& standing) {
   const auto calls = overlapping(thread.os_calls, window);
   const OsCall& longest = *longest_in(thread.os_calls, window);
@@ -97,7 +105,9 @@ State state_in_calls(const IndexedTrace& index, const Thread& thread, const Inte
   standing.hop = hop_in(standing.hop.thread, longest);
   standing.ties = last_ties(thread, hull(window, longest));
   standing.retries = overlap(longest, window) < kNearlyAll * window.length();
-  if (kind == Syscall::kSleep) return State::kSleeping;
+  if (kind == Syscall::kSleep)
+    return standing.retries && works_between_sleeps(index, thread, window, standing.python) ? State::kAtWork
+                                                                                            : State::kSleeping;
   // The kernel itself tries again to reach a file's server.
   const std::string& name = index.trace[longest.name];
   const bool finds_file = (name == "open" || name.starts_with("stat")) && calls.front().path == calls.back().path;

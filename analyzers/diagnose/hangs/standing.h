@@ -29,7 +29,7 @@ struct Standing {
   }
 };
 
-Standing standing_of(const IndexedTrace& index, ThreadId thread, const Interval& window);
+Standing standing_of(const IndexedTrace& index, ThreadId id, const Interval& window);
 
 // Whether one of its Python frames matches one of the patterns. Those that it has from its parent's fork do not count.
 bool stands_in(const Trace& trace, const Standing& standing, std::initializer_list<const char*> patterns);

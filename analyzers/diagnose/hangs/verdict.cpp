@@ -114,8 +114,9 @@ Verdict verdict_on(const IndexedTrace& index, Trails& trails, const Standstill::
   if (end.tie(Tie::Kind::kCaller) != nullptr || index.names.syscall_of(end.hop.call) == Syscall::kSuspend ||
       job_serves(index, trails))
     return Verdict::kIdle;
-  // An event loop may be waiting for a timer.
-  return end.retries || stands_in(index.trace, end, {"asyncio/tasks.py:sleep"}) ? Verdict::kSleeping : Verdict::kHung;
+  const bool waits_for_timer =
+      index.names.is_timed(OsCall{{}, end.hop.call}) || stands_in(index.trace, end, {"asyncio/tasks.py:sleep"});
+  return end.retries || waits_for_timer ? Verdict::kSleeping : Verdict::kHung;
 }
 
 Slice blame_for_hang(const IndexedTrace& index, const Standstill& hang) {

@@ -97,7 +97,8 @@ std::optional<Wake> WaitTable::likely_waker(const Wait& wait, const Chain& waiti
     if (other == wait.thread || waiting.contains(other) || thread.sightings.empty()) continue;
     Ns time = time_on_cpu(thread, end) > 0 ? time_on_cpu(thread, wait) : 0;
     for (const OsCall& call : overlapping(thread.os_calls, end)) {
-      if (call.end <= end.end && waits_for_data(names_[call])) time = std::max(time, overlap(call, wait));
+      if (call.end <= end.end && (waits_for_data(names_[call]) || names_[call] == Syscall::kSleep))
+        time = std::max(time, overlap(call, wait));
     }
     if (time <= most) continue;
     most = time;

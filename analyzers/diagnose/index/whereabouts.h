@@ -28,7 +28,7 @@ class Whereabouts {
  private:
   Interval time_of(const Hop& hop, const Interval& when) const;
 
-  void visit_own(ThreadId thread, const Interval& time, Ns weight, const Visit& visit) const;
+  void visit_own(ThreadId id, const Interval& time, Ns weight, const Visit& visit) const;
 
   const Trace& trace_;
   const Names& names_;

@@ -78,7 +78,7 @@ constexpr std::pair<Syscall, const char*> kSyscalls[] = {
     {Syscall::kFileLock, "flock lockf"},
     {Syscall::kCondition, "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait"},
     {Syscall::kSemaphore,
-     "sem_wait sem_timedwait sem_clockwait semop semtimedop futex pthread_barrier_wait pthread_join "
+     "sem_wait sem_timedwait sem_clockwait semop semtimedop futex futex_timedwait pthread_barrier_wait pthread_join "
      "pthread_timedjoin_np pthread_clockjoin_np"},
     {Syscall::kChildWait, "wait waitpid waitid wait3 wait4 system pclose"},
     {Syscall::kSuspend, "sigsuspend sigwait sigwaitinfo sigtimedwait pause"},

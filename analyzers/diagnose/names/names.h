@@ -92,7 +92,7 @@ class Names {
 
   const Meanings& of(StringId text) const { return strings_[static_cast<size_t>(text)]; }
   FrameTraits classify(const Frame& frame);
-  StackTraits classify(StackId stack) const;
+  StackTraits classify(StackId id) const;
   void classify_stacks();
   Language language_of(const Thread& thread) const;
 

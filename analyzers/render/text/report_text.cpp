@@ -99,29 +99,29 @@ class ReportPrinter {
     }
   }
 
-  void places(const StandstillSummary& standstill) {
+  void places(const char* heading, const std::vector<Place>& list) {
     constexpr size_t kListedPlaces = 5;
-    const bool of_ranks = !standstill.ranks.empty() && (standstill.ranks.size() > 1 || standstill.ranks[0].count > 1);
-    for (const auto* list : {&standstill.ranks, &standstill.threads}) {
-      const bool wanted = list == &standstill.ranks ? of_ranks
-                                                    : everything_ || (!of_ranks && list->size() > 1 &&
-                                                                      (report_.is_hung() || report_.estimated));
-      if (!wanted || list->empty()) continue;
-      blank_line();
-      line(list == &standstill.ranks ? "Where the ranks stand:" : "Where the threads stand:", 0);
-      for (const Place& place :
-           std::span(*list).first(everything_ ? list->size() : std::min(list->size(), kListedPlaces))) {
-        const std::string who = !place.ranks.empty() ? ranks_text(place.ranks)
-                                : place.count == 1   ? thread_text(place.example)
-                                                     : fmt::format("{} like {}", count_text(place.count, "thread"),
-                                                                   thread_text(place.example));
-        line(who + " " + doing_text(place.example));
-        if (everything_) text_ += stack_rows(place.example, style_, kIndent + 2);
-      }
-      if (!everything_ && list->size() > kListedPlaces)
-        line(fmt::format("and {} (--all)", count_text(list->size() - kListedPlaces, "other place")), kIndent,
-             Ink::kDim);
+    if (list.empty()) return;
+    blank_line();
+    line(heading, 0);
+    const size_t listed = everything_ ? list.size() : std::min(list.size(), kListedPlaces);
+    for (const Place& place : std::span(list).first(listed)) {
+      const std::string who =
+          !place.ranks.empty() ? ranks_text(place.ranks)
+          : place.count == 1   ? thread_text(place.example)
+                             : fmt::format("{} like {}", count_text(place.count, "thread"), thread_text(place.example));
+      line(who + " " + doing_text(place.example));
+      if (everything_) text_ += stack_rows(place.example, style_, kIndent + 2);
     }
+    if (list.size() > listed)
+      line(fmt::format("and {} (--all)", count_text(list.size() - listed, "other place")), kIndent, Ink::kDim);
+  }
+
+  void places(const StandstillSummary& standstill) {
+    const bool of_ranks = !standstill.ranks.empty() && (standstill.ranks.size() > 1 || standstill.ranks[0].count > 1);
+    if (of_ranks) places("Where the ranks stand:", standstill.ranks);
+    if (everything_ || (!of_ranks && standstill.threads.size() > 1 && (report_.is_hung() || report_.estimated)))
+      places("Where the threads stand:", standstill.threads);
   }
 
   std::string cost_text(Ns lost, bool of_warm_up) const {

@@ -212,6 +212,30 @@ def evaluation():
         str(number)  # LINE: evaluation
 
 
+def paced_item(number):
+    sum(range(200_000))
+    time.sleep(0.1)
+
+
+def paced_pool():
+    with fork.Pool(2) as pool:
+        ready()
+        pool.map(paced_item, range(10_000))
+
+
+def timed_wait():
+    ready()
+    while not threading.Event().wait(20):
+        pass
+
+
+def missed_task_done():
+    items = queue.Queue()
+    items.put(1)
+    ready()
+    items.join()  # LINE: missed_task_done
+
+
 def slow_exit():
     atexit.register(time.sleep, 100)
     ready()
