@@ -5,5 +5,5 @@ target_compile_definitions(gapscope PRIVATE GAPSCOPE_VERSION="${PROJECT_VERSION}
 target_link_libraries(gapscope PRIVATE
   Boost::program_options
   gapscope_supervisor gapscope_load gapscope_events
-  gapscope_pipeline gapscope_compare
+  gapscope_pipeline gapscope_compare gapscope_watch
   gapscope_text gapscope_json gapscope_html gapscope_csv gapscope_perfetto)

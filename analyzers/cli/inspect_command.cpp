@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -17,7 +16,8 @@
 #include "collectors/recording/recording.h"
 #include "collectors/support/error.h"
 #include "collectors/support/parallel.h"
-#include "probes/supervisor/writer.h"
+#include "probes/supervisor/inquiries.h"
+#include "probes/supervisor/inspection.h"
 
 namespace gapscope {
 namespace {
@@ -71,9 +71,15 @@ Trace look_at(const supervisor::Settings& settings, const std::optional<Output>&
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
-  const outside::Descriptor memory(memfd_create("inspection", MFD_CLOEXEC));
-  const fs::path file = fmt::format("/proc/self/fd/{}", memory.get());
-  const bool runs_on = (Unpausable(), supervisor::write_inspection(settings, outside::Descriptor(dup(memory.get()))));
+  outside::Descriptor memory = supervisor::ask_supervisor(settings.running, {*settings.duration, settings.with_source});
+  bool runs_on = true;
+  if (!memory) {
+    memory = outside::Descriptor::in_memory();
+    const Unpausable unpausable;
+    runs_on = supervisor::write_inspection(settings, machine::machine_facts(), memory.duplicate(),
+                                           supervisor::look_for(*settings.duration));
+  }
+  const fs::path file = memory.path();
   append_symbols(file, UINT64_MAX, settings.with_source);
   if (saved) saved->write([&](std::ostream& out) { out << std::ifstream(file, std::ios::binary).rdbuf(); });
   Trace trace = load_recording(file, {available_cpus()});
@@ -119,6 +125,7 @@ int run_inspect(const Arguments& arguments) {
                                .tell = [](const std::string&) {}},
                               saved);
   Report report = analyze(trace, analysis);
+  if (options.has("no-source")) report.remove_source();
   report.trace = for_folder ? name : fmt::format("process {}", pids.front());
   if (for_folder) {
     shrink_for_merging(report, kGapsInNodeReport);

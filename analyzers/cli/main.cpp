@@ -21,6 +21,7 @@ struct Command {
 constexpr Command kCommands[] = {
     {"analyze", run_analyze, "find a trace's gaps, their causes and their fixes"},
     {"record", run_record, "run a program and record what holds its GPU up"},
+    {"watch", run_watch, "run a program cheaply, and speak up when it slows or hangs"},
     {"inspect", run_inspect, "look at a job that is already running, or stuck"},
     {"compare", run_compare, "what differs between runs or machines, and why"},
     {"probe", run_probe, "this machine's facts, latencies and bandwidths"},

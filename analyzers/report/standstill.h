@@ -19,6 +19,7 @@ struct StandstillSummary {
   std::string seen;            // a sentence
   std::vector<Place> threads;  // the commonest first
   std::vector<Place> ranks;
+  bool waits_for_requests = false;
 };
 
 // Adds it to the one that is in the same place, or else to the list.

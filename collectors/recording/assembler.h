@@ -33,6 +33,7 @@ class Assembler {
   void add(const rec::PythonStack& stack) { python_.add(stack); }
   void add(const rec::Text& text) { gpu_.add(text); }
   void add(const rec::Gpu& gpu) { builder_.trace().estimated ? estimate_.add(gpu) : gpu_.add(gpu); }
+  void add(const rec::Stalled& stalled) { estimate_.add(stalled); }
   void add(const rec::Rank& rank);
 
   void add(const rec::RangeStackPlace& /*place*/) {}

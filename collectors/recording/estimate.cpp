@@ -3,6 +3,7 @@
 #include <set>
 
 #include "collectors/recording/feeding.h"
+#include "collectors/support/shares.h"
 
 namespace gapscope::recording {
 namespace {
@@ -13,11 +14,13 @@ constexpr Ns kLongestQueued = kSecond;
 // NVML's figure and ours may differ by this share of the time before one corrects the other.
 constexpr double kTolerance = 0.05;
 
-ThreadId main_thread_of(const Trace& trace, int64_t pid) {
+ThreadId find_thread(const Trace& trace, int64_t pid, int64_t tid) {
   const auto found =
-      std::ranges::find_if(trace.threads, [&](const Thread& one) { return one.pid == pid && one.tid == pid; });
+      std::ranges::find_if(trace.threads, [&](const Thread& one) { return one.pid == pid && one.tid == tid; });
   return found != trace.threads.end() ? static_cast<ThreadId>(found - trace.threads.begin()) : ThreadId::kNone;
 }
+
+ThreadId main_thread_of(const Trace& trace, int64_t pid) { return find_thread(trace, pid, pid); }
 
 // The one most often found in GPU code, other than the driver's and a framework's helpers.
 ThreadId launching_thread_of(const Trace& trace, int64_t pid) {
@@ -105,6 +108,11 @@ bool never_moves(const Thread& thread) {
 
 }  // namespace
 
+void Estimate::add(const rec::Gpu& gpu) {
+  users_[gpu.pid].gpu = gpu.device;
+  users_[gpu.pid].name = gpu.name;
+}
+
 void Estimate::add(const rec::Utilisation& utilisation) {
   User& user = users_[utilisation.pid];
   user.busy += std::min(utilisation.kernels, 100U) / 100.0;
@@ -117,7 +125,10 @@ void Estimate::add_devices(Trace& trace) const {
   std::multiset<uint32_t> gpus;
   for (const auto& [pid, user] : users_) gpus.insert(user.gpu);
   for (const auto& [pid, user] : users_) {
-    const ThreadId launcher = launching_thread_of(trace, pid);
+    const ThreadId stalled = find_thread(trace, pid, user.stalled);
+    const bool is_own =
+        user.stalled != 0 && stalled != ThreadId::kNone && !trace[trace[stalled].name].starts_with("pt_autograd");
+    const ThreadId launcher = is_own ? stalled : launching_thread_of(trace, pid);
     if (launcher == ThreadId::kNone) continue;
     Thread& thread = trace.threads[static_cast<size_t>(launcher)];
     const bool shared = gpus.count(user.gpu) > 1;
@@ -126,14 +137,18 @@ void Estimate::add_devices(Trace& trace) const {
     const auto idle_by_nvml =
         static_cast<Ns>((1 - user.busy / std::max(user.readings, 1)) * static_cast<double>(window.end));
     std::vector<Interval> idle = idle_within(feeding, idle_by_nvml, rank || shared);
-    if (user.readings > 0) add_idle_between_launches(feeding, idle_by_nvml - covered(idle, window), thread, idle);
+    if (user.readings > 0 && user.stalled == 0)
+      add_idle_between_launches(feeding, idle_by_nvml - covered(idle, window), thread, idle);
 
     // Without Python's frames, only that the GPU moves no memory tells one endless wait from a loop of short ones.
     const bool one_wait =
+        user.stalled == 0 &&
         std::ranges::none_of(feeding, [](const Feeding& one) { return one.kind == Kind::kLaunches; }) &&
         std::ranges::count(feeding, Kind::kWaits, &Feeding::kind) > 0 &&
         (thread.sightings.empty() ? user.memory == 0 : never_moves(thread));
-    std::vector<Interval> busy = one_wait ? std::vector<Interval>() : subtract({window}, idle);
+    // Unless NVML shows that it still works through a queue.
+    const bool runs_dry = user.stalled != 0 && (shared || is_most_of(idle_by_nvml, window.end));
+    std::vector<Interval> busy = one_wait || runs_dry ? std::vector<Interval>() : subtract({window}, idle);
     if (busy.empty() || busy.front().start > 0) busy.insert(busy.begin(), {0, 1});
     std::set<int64_t> taken;
     for (const Device& other : trace.devices) taken.insert(other.id);

@@ -9,7 +9,8 @@ namespace gapscope::recording {
 // away, once what was queued is done.
 class Estimate {
  public:
-  void add(const rec::Gpu& gpu) { users_[gpu.pid] = {gpu.device, std::string(gpu.name)}; }
+  void add(const rec::Gpu& gpu);
+  void add(const rec::Stalled& stalled) { users_[stalled.pid].stalled = stalled.tid; }
   void add(const rec::Utilisation& utilisation);
 
   // Gives a finished trace a device for each process that uses a GPU.
@@ -22,6 +23,7 @@ class Estimate {
     double busy = 0;  // summed over the readings
     double memory = 0;
     int readings = 0;
+    uint32_t stalled = 0;  // the thread that launched last, if it is known that none launches now
   };
 
   std::map<int64_t, User> users_;  // by pid

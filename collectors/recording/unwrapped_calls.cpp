@@ -61,11 +61,13 @@ void give_calls_their_stacks(Trace& trace) {
       if (found == nullptr || found->stack != StackId::kNone) continue;
       OsCall& call = thread.os_calls[found - thread.os_calls.data()];
       call.stack = sample.stack;
+      const bool on_futex = trace[call.name].starts_with("futex");
       for (const Frame& frame : trace[sample.stack]) {
         const std::string& symbol = trace[frame.symbol];
         const std::string name = symbol.substr(std::min(symbol.find_first_not_of('_'), symbol.size()));
-        if (trace[call.name].starts_with("futex") && (name.starts_with("pthread_") || name.starts_with("sem_")))
-          call.name = trace.strings.intern(name.substr(0, name.find('@')));
+        // The outermost is the public one.
+        if (on_futex && (name.starts_with("pthread_") || name.starts_with("sem_")))
+          call.name = trace.strings.intern(name.substr(0, std::min(name.find('@'), name.rfind("_ex"))));
       }
     }
     std::erase_if(thread.samples, [](const Sample& sample) { return sample.asleep; });

@@ -9,7 +9,6 @@
 #include <cstring>
 
 namespace gapscope::rec {
-namespace {
 
 Channel* map_channel(const char* path) {
   // A process may outlive the supervisor, whose pid then names somebody else's files.
@@ -24,8 +23,6 @@ Channel* map_channel(const char* path) {
   madvise(memory, sizeof(Channel), MADV_DONTDUMP);
   return static_cast<Channel*>(memory);
 }
-
-}  // namespace
 
 Channel* attach_channel() {
   const int saved = errno;

@@ -7,7 +7,10 @@
 #include <cstdint>
 #include <ctime>
 
+#include "probes/channel/capture_range.h"
+#include "probes/channel/inquiry.h"
 #include "probes/channel/launch_cpus.h"
+#include "probes/channel/launchers.h"
 #include "probes/channel/shared_wakes.h"
 
 namespace gapscope::rec {
@@ -23,7 +26,7 @@ constexpr int64_t kMillisecond = 1'000'000;
 constexpr int64_t kNever = INT64_MAX / 2;
 
 constexpr const char* kChannelVariable = "GAPSCOPE_CHANNEL";  // holds /proc/PID/fd/N
-constexpr const char* kChannelName = "gapscope-channel-3";    // of the memfd; the number is this layout's
+constexpr const char* kChannelName = "gapscope-channel-4";    // of the memfd; the number is this layout's
 
 struct Channel {
   static constexpr size_t kChunks = 2048;
@@ -37,19 +40,32 @@ struct Channel {
     uint64_t sequence;
   };
 
+  void end() {
+    over = true;
+    recording_gpu = false;
+    recording = false;
+  }
+
   // Set by the supervisor.
-  std::atomic<bool> recording;  // between --delay and the end of --duration
-  std::atomic<bool> over;       // recording will not resume
+  std::atomic<bool> recording;      // everything, as opposed to only launches
+  std::atomic<bool> recording_gpu;  // ends first, so that the host is recorded for as long as the GPU
+  bool watching;                    // collections are wanted at all times
+  std::atomic<bool> over;           // recording will not resume
   uint32_t supervisor;
   uint32_t reader;  // where Yama lets only an ancestor read a process: the one of ours that each must name instead
   char cupti_path[4096];  // the user's choice, or empty
 
   alignas(64) std::atomic<uint64_t> next_sequence;
   std::atomic<uint32_t> last_text;
-  std::atomic<uint32_t> gpu_probes;  // how many have not yet handed over their last records
-  std::atomic<uint64_t> lost;        // records that found no room
-  std::atomic<int64_t> lost_since;   // the earliest start among them; 0 if there is none
+  std::atomic<uint32_t> gpu_probes;     // how many have not yet handed over their last records
+  std::atomic<uint32_t> detachments;    // of CUPTI, by all processes
+  std::atomic<uint32_t> gpu_processes;  // how many have ever started CUDA
+  std::atomic<uint64_t> lost;           // records that found no room
+  std::atomic<int64_t> lost_since;      // the earliest start among them; 0 if there is none
 
+  alignas(64) CaptureRange range;
+  Inquiry inquiry;
+  Launchers launchers;
   alignas(64) LaunchCpus launch_cpus;
   alignas(64) SharedWakes wakes;
 
@@ -58,7 +74,10 @@ struct Channel {
   alignas(4096) char bytes[kChunks][kChunkBytes];
 };
 
-// The channel that the environment names, or null. It leaves no descriptor open, and errno as it was.
+// Null if that file of /proc is no channel. It leaves no descriptor open.
+Channel* map_channel(const char* path);
+
+// The channel that the environment names, or null. It leaves errno as it was.
 Channel* attach_channel();
 
 // Confines the calling thread, which must be one of ours, to the job's other CPUs. It asks anew each time, since the

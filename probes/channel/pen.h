@@ -21,6 +21,13 @@ class Pen {
     return true;
   }
 
+  // For a pen of which there may be thousands, most of them idle: those may hold only half of the chunks.
+  template <typename Record>
+  void write_sparingly(Channel& channel, const Record& record) {
+    write(channel, record);
+    if (chunk_ >= Channel::kChunks / 2) put_down(channel);
+  }
+
   // Gives the chunk back. After a fork the chunk is the parent's: the child assigns a new Pen instead.
   void put_down(Channel& channel);
 

@@ -31,8 +31,25 @@ BufferPool::Shelf::Shelf(size_t slots, size_t bytes_each) : slot_bytes(bytes_eac
   // A fork would make every page fault again, and a huge page takes a while to fault.
   madvise(mapped, memory.size(), MADV_WIPEONFORK);
   madvise(mapped, memory.size(), MADV_NOHUGEPAGE);
-  std::memset(mapped, 0, kTouchedBytes);
-  for (size_t slot = slots; slot-- > 0;) free.push_back(memory.data() + slot * slot_bytes);
+  clear();
+}
+
+void BufferPool::Shelf::clear() {
+  madvise(memory.data(), memory.size(), MADV_DONTNEED);
+  free.clear();
+  for (size_t slot = memory.size() / slot_bytes; slot-- > 0;) free.push_back(memory.data() + slot * slot_bytes);
+}
+
+void BufferPool::release() {
+  const std::lock_guard lock(mutex_);
+  small_.clear();
+  large_.clear();
+  lent_.clear();
+  filled_.clear();
+}
+
+void BufferPool::prepare() {
+  for (const Shelf* shelf : {&small_, &large_}) std::memset(shelf->memory.data(), 0, kTouchedBytes);
 }
 
 BufferPool::BufferPool()

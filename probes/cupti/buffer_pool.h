@@ -28,6 +28,10 @@ class BufferPool {
   // Recycles them unread. It allocates nothing, and so cannot throw.
   void discard();
 
+  // Once CUPTI is detached, and has no hold on any. The memory goes back to the system until prepare().
+  void release();
+  void prepare();
+
   // CUPTI keeps a buffer until all work in it has finished, which under a steady queue means until it is full.
   // So buffers are sized to fill in a fraction of a second at the rate seen.
   void fit_to_rate(double bytes_per_second);
@@ -36,6 +40,7 @@ class BufferPool {
   // Slots of one size.
   struct Shelf {
     Shelf(size_t slots, size_t bytes_each);
+    void clear();
     bool holds(const uint8_t* slot) const { return slot >= memory.data() && slot < memory.data() + memory.size(); }
 
     size_t slot_bytes;

@@ -1,8 +1,11 @@
 #include "probes/cupti/library.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
+#include <climits>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #include "probes/cupti/stand_down.h"
@@ -10,9 +13,13 @@
 namespace gapscope::cupti {
 namespace {
 
-// Records are laid out as the loaded library has them. The fields that we read stand still across these versions.
-bool is_known(uint32_t version) {
-  return (version >= kCuda120 && version <= kCuda129) || (version >= kCuda130 && version < kCuda133);
+// CUDA 11.8 gives the same version as 12.1, so its name must tell.
+bool is_too_old(void* handle, uint32_t version) {
+  link_map* library = nullptr;
+  char path[PATH_MAX];
+  return version < kCuda120 ||
+         (dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0 && realpath(library->l_name, path) != nullptr &&
+          (std::strstr(path, "libcupti.so.11") != nullptr || std::strstr(path, "libcupti.so.2022.3") != nullptr));
 }
 
 template <typename Function>
@@ -60,10 +67,8 @@ Library Library::load(const std::string& chosen) {
                                      : chosen + " cannot be loaded as CUPTI");
   }
   library.cuptiGetVersion(&library.version);
-  if (!is_known(library.version)) {
-    throw Unavailable("CUPTI's version " + std::to_string(library.version) +
-                      " is not one that this gapscope knows (CUDA 12.0 to 13.2); name another with --cupti");
-  }
+  if (is_too_old(handle, library.version))
+    throw Unavailable("this CUPTI is older than CUDA 12.0; name another with --cupti");
 #define GAPSCOPE_FIND(name) \
   if (!find(handle, #name, library.name)) throw Unavailable("this CUPTI lacks " #name);
   GAPSCOPE_CUPTI_FUNCTIONS(GAPSCOPE_FIND)

@@ -30,6 +30,8 @@ class Unavailable : public std::runtime_error {
   EACH(cuptiGetCallbackName)           \
   EACH(cuptiSubscribe)                 \
   EACH(cuptiUnsubscribe)               \
+  EACH(cuptiEnableDomain)              \
+  EACH(cuptiFinalize)                  \
   EACH(cuptiSetThreadIdType)           \
   EACH(cuptiActivityGetAttribute)      \
   EACH(cuptiActivitySetAttribute)      \
@@ -61,6 +63,9 @@ struct Library {
   // a buffer is handed over: on a busy GPU, dozens in each second. And ranks are matched by their collectives, which
   // only the nodes show.
   bool times_graphs_by_node() const { return in_distributed_job || (version >= kCuda122 && version <= kCuda129); }
+
+  // Its records are then checked before they are believed.
+  bool is_newer_than_known() const { return version >= kCuda133; }
 
   // Empty if there is no such call.
   std::string_view call_name(CUpti_CallbackDomain domain, CUpti_CallbackId id) const;

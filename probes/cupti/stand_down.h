@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdint>
 #include <cstring>
 
 namespace gapscope::cupti {
@@ -12,10 +13,16 @@ namespace gapscope::cupti {
 constexpr const char* kLibraryNames[] = {"libcupti.so.13", "libcupti.so.12"};
 constexpr const char* kProbeLibrary = "libgapscope_cupti.so";
 constexpr const char* kThreadName = "[gapscope]";
-constexpr const char* kStandDown = "gapscope_stand_down";  // a function of the probe
-constexpr const char* kUse = "gapscope_cupti_use";         // a Use of the interposer's
+constexpr const char* kUse = "gapscope_cupti_use";  // a Use of the interposer's
 
 struct Use {
+  enum class State : uint8_t { kUnable, kOff, kOn };  // whether the probe keeps GPU records
+
+  std::atomic<State> state = State::kUnable;
+  std::atomic<void (*)()> stand_down = nullptr;  // leaves CUPTI to another client
+  std::atomic<int> captures = 0;                 // of streams, under way
+  std::atomic<bool> switching = false;           // no capture may begin meanwhile
+  std::atomic<bool> has_graphs = false;
   std::atomic<bool> claimed = false;  // the program uses CUPTI itself
   // The program's thread that starts ours, and meanwhile bears their name. 0 if ours have no CPU to spin on.
   std::atomic<int> starter = 0;

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "probes/cupti/layout_check.h"
+
 namespace gapscope::cupti {
 namespace {
 
@@ -178,7 +180,20 @@ bool Translator::add_work(const auto& activity, rec::Work work) {
   return true;
 }
 
+void Translator::check_layout(const CUpti_Activity& activity) {
+  constexpr int kEnough = 100;  // of each kind
+  int& checked = checked_[activity.kind];
+  if (checked == kEnough) return;
+  ++checked;
+  uint64_t now = 0;
+  library_.cuptiGetTimestamp(&now);
+  if (!has_known_layout(activity, now))
+    throw Unavailable("CUPTI's version " + std::to_string(library_.version) +
+                      " lays its records out in a way that this gapscope does not know; name another with --cupti");
+}
+
 bool Translator::add(const CUpti_Activity& activity) {
+  if (library_.is_newer_than_known()) check_layout(activity);
   switch (activity.kind) {
     case CUPTI_ACTIVITY_KIND_RUNTIME: return add_call(as<CUpti_ActivityAPI>(activity), CUPTI_CB_DOMAIN_RUNTIME_API);
     case CUPTI_ACTIVITY_KIND_DRIVER: return add_call(as<CUpti_ActivityAPI>(activity), CUPTI_CB_DOMAIN_DRIVER_API);
@@ -278,6 +293,12 @@ Translator::CallName Translator::call_name(CUpti_CallbackDomain domain, CUpti_Ca
   if (known.text == 0) {
     const std::string_view name = library_.call_name(domain, id);
     known = {text_id(name), name.find("EventQuery") != name.npos || name.find("StreamQuery") != name.npos};
+    if (name.find("ProfilerStart") != name.npos && channel_.range.by == rec::CaptureRange::By::kNothing &&
+        !channel_.watching) {
+      rec::write_note(
+          channel_,
+          "The program calls cudaProfilerStart. To record only up to its cudaProfilerStop, add --capture-range.");
+    }
     if (library_.version < kCuda126 && name.find("GraphConditionalHandleCreate") != name.npos) {
       rec::write_note(channel_,
                       "This CUPTI does not time the conditional nodes of graphs, so their work may look like idle "

@@ -59,6 +59,7 @@ class Translator {
   // Returns the last.
   const CUpti_Activity* for_each_record(std::span<uint8_t> buffer, int64_t from, const auto& visit);
   std::optional<uint32_t> name_of_unfinished(std::span<const uint8_t> rest) const;
+  void check_layout(const CUpti_Activity& activity);  // throws Unavailable
   void add_overhead(const CUpti_Activity& activity);
   // These return false for a record that is not finished.
   bool add(const CUpti_Activity& activity);
@@ -77,6 +78,7 @@ class Translator {
   std::unordered_map<uint64_t, CallName> call_names_;
   std::unordered_map<const char*, uint32_t> names_by_address_;
   std::set<uint32_t> devices_;
+  std::map<CUpti_ActivityKind, int> checked_;
   rec::ApiCall polling_;       // a run of the same query, kept as one call
   Progress* early_ = nullptr;  // while a copy is read
   bool saw_collective_ = false;

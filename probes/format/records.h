@@ -366,12 +366,18 @@ struct RangeStackPlace : Event {
   void fields(auto&& visit) { visit(address); }
 };
 
+// The thread was the last of its process to launch, and that process launches nothing during this inspection.
+struct Stalled : Event {
+  static constexpr uint8_t kKind = 37;
+  void fields(auto&& visit) { visit(); }
+};
+
 template <typename... Records>
 struct Kinds {};
 using AllKinds = Kinds<ApiCall, Work, Switch, Look, Blocked, PythonStack, PythonLine, SourceText, Placement, Annotation,
                        LibcCall, CpuSample, Usage, Faults, Hold, Reading, Lost, Total, Birth, Session, Finish, Text,
                        MachineFact, Note, Module, Symbol, Watch, ThreadName, Gpu, Rank, Interruption, NativeLook,
-                       Awaits, GilHold, Utilisation, RangeStackPlace>;
+                       Awaits, GilHold, Utilisation, RangeStackPlace, Stalled>;
 
 // Whether other records, or the reader, need it wherever in time it lies. A new kind of that sort must be added here.
 template <typename Record>

@@ -31,9 +31,12 @@ const void* find_table(void* address, void* bases) {
   return table != nullptr ? table : find_real_table(reinterpret_cast<void*>(code_without_table), bases);
 }
 
-void unwind(Backtrace& trace) {
+// A handler on a stack of its own may be dealing with a crash, and then the frames beneath it cannot be trusted.
+void unwind(Backtrace& trace, const void* own_stack) {
   stack_t signal_stack{};
-  if (sigaltstack(nullptr, &signal_stack) == 0 && (signal_stack.ss_flags & SS_ONSTACK) != 0) return;  // too small
+  sigaltstack(nullptr, &signal_stack);
+  if (reinterpret_cast<uintptr_t>(own_stack) - reinterpret_cast<uintptr_t>(signal_stack.ss_sp) < signal_stack.ss_size)
+    return;
   _Unwind_Backtrace(add_frame, &trace);
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "probes/interpose/desk.h"
 #include "probes/interpose/journal.h"
 #include "probes/interpose/wrap.h"
 
@@ -22,16 +23,6 @@ struct Cradle {
 
 constinit Cradle cradles[256];
 
-// One pen for all, or each short-lived thread would take a chunk of the channel.
-constinit rec::Pen birth_pen;
-constinit std::atomic<bool> birth_pen_taken = false;
-
-void write_birth(const rec::Birth& birth) {
-  if (birth_pen_taken.exchange(true)) return rec::write_once(*channel, birth);
-  birth_pen.write(*channel, birth);
-  birth_pen_taken = false;
-}
-
 // Ends in a tail call, so that the thread's stack is as it would have been.
 void* begin_thread(void* place) {
   Cradle& cradle = *static_cast<Cradle*>(place);
@@ -40,7 +31,7 @@ void* begin_thread(void* place) {
   {
     const rec::Birth birth{rec::on_this_thread(cradle.time, cradle.time), cradle.creator};
     cradle.taken = false;
-    write_birth(birth);
+    at_a_desk([&](Desk& desk) { desk.pen.write_sparingly(*channel, birth); });
   }
   watch_for_thread_end();
   return routine(argument);
@@ -63,8 +54,6 @@ Word creating(Next& next, const Words& words) {
 
 void forget_births() {
   for (Cradle& cradle : cradles) cradle.taken = false;
-  birth_pen = {};
-  birth_pen_taken = false;
 }
 
 GAPSCOPE_WRAP(pthread_create, creating(next, words))

@@ -35,16 +35,18 @@ Subject opened_stream(const Words& words, Word result) {
   return result != 0 ? Subject{descriptor_of(reinterpret_cast<FILE*>(result))} : path_at<0>(words, -1);
 }
 
-// The path is gone after the call, and nobody knows before it whether it will be slow.
 Word closing(Next& next, const Words& words, const char* name, FindSubject subject) {
-  if (!recording()) return next(words);
-  char path[kLongestPath];
-  read_descriptor_path(subject(words, 0).descriptor, path);
-  forget_stream(subject(words, 0).descriptor);
+  const int descriptor = subject(words, 0).descriptor;
+  const bool recorded = recording();
+  char path[kLongestKeptPath];
+  if (recorded) take_kept_path(descriptor, path);
+  keep_path(descriptor, "");
+  if (!recorded) return next(words);
+  forget_stream(descriptor);
   const int64_t start = rec::clock_now();
   const Word result = next(words);
   Call call{name, start, rec::clock_now()};
-  if (worth_a_record(call)) write_call(call, {.path = path});
+  if (worth_a_record(call)) write_call(call, {AT_FDCWD, path});
   return result;
 }
 
@@ -52,11 +54,15 @@ Word closing(Next& next, const Words& words, const char* name, FindSubject subje
 Word opening(Next& next, const Words& words, const char* name, bool stream, const void* caller) {
   const Word result = timed(next, words, name, stream ? opened_stream : opened_descriptor<0>);
   const bool opened = stream ? result != 0 : static_cast<int>(result) >= 0;
-  if (opened && channel != nullptr) runtimes::file_opened(words.pointer<const char>(0), caller);
+  if (!opened || channel == nullptr) return result;
+  const char* path = words.pointer<const char>(0);
+  keep_path(stream ? descriptor_of(reinterpret_cast<FILE*>(result)) : static_cast<int>(result), path);
+  runtimes::file_opened(path, caller);
   return result;
 }
 
 Word forking(Next& next, const Words& words) {
+  if (!recording()) return next(words);
   const int64_t start = rec::clock_now();
   const Word result = next(words);
   if (static_cast<int>(result) > 0 && recording()) write_call({"fork", start, rec::clock_now()});
@@ -85,6 +91,9 @@ WORKS(creat, creat, opened_descriptor<0>)
 WORKS(creat64, creat, opened_descriptor<0>)
 GAPSCOPE_WRAP(close, closing(next, words, "close", descriptor_at<0>))
 GAPSCOPE_WRAP(fclose, closing(next, words, "fclose", stream_at<0>))
+
+GAPSCOPE_WRAP(dup2, (keep_path(static_cast<int>(words.at[1]), ""), next(words)))
+GAPSCOPE_WRAP(dup3, (keep_path(static_cast<int>(words.at[1]), ""), next(words)))
 
 WORKS(pread, pread, descriptor_at<0>)
 WORKS(pread64, pread, descriptor_at<0>)

@@ -5,10 +5,13 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
+#include <utility>
 
 #include "probes/interpose/backtrace.h"
 #include "probes/interpose/births.h"
 #include "probes/interpose/cupti_threads.h"
+#include "probes/interpose/desk.h"
 #include "probes/interpose/launching_profilers.h"
 #include "probes/interpose/wakers.h"
 #include "probes/runtimes/hooks.h"
@@ -17,6 +20,12 @@ namespace gapscope::interpose {
 
 rec::Channel* channel = nullptr;
 uint32_t own_pid = 0;
+
+namespace {
+constinit const std::atomic<bool> kOff = false;
+}
+
+constinit std::atomic<const std::atomic<bool>*> recording_switch = &kOff;
 
 namespace {
 
@@ -31,11 +40,9 @@ constexpr int64_t kUnwindBudget = 400;  // shorter calls get a stack while that 
 constexpr int64_t kUnwindSavings = 200 * kMicrosecond;  // how much of that budget a thread may save up
 
 struct ThreadJournal {
-  rec::Pen pen;
   uint32_t tid = 0;
-  bool writing = false;  // a signal handler may make a call while we are at work
+  bool writing = false;  // the unwinder makes calls that we wrap
   bool announced = false;
-  bool ending = false;  // end_thread has run, so nobody is left to put the pen down
   int64_t run_start = 0;
   int64_t run_end = 0;
   int64_t run_inside = 0;
@@ -46,36 +53,33 @@ struct ThreadJournal {
 pthread_key_t thread_end_key;
 
 void unwind_within_budget(const Call& call, Backtrace& trace) {
-  if (call.end - call.start >= kAlwaysUnwind) return unwind(trace);
+  if (call.end - call.start >= kAlwaysUnwind) return unwind(trace, &call);
   if (call.end < journal.next_unwind) return;
   const int64_t before = rec::clock_now();
-  unwind(trace);
+  unwind(trace, &call);
   const int64_t cost = std::min(rec::clock_now() - before, kUnwindSavings / 2);
   journal.next_unwind = std::max(journal.next_unwind, before - kUnwindSavings * kUnwindBudget) + cost * kUnwindBudget;
 }
 
-void write_thread_name() {
+void write_thread_name(Desk& desk) {
   char name[17] = {};
   prctl(PR_GET_NAME, name);
   const int64_t now = rec::clock_now();
-  journal.pen.write(*channel, rec::ThreadName{{own_pid, own_tid(), now, now}, name});
+  desk.pen.write_sparingly(*channel, rec::ThreadName{{own_pid, own_tid(), now, now}, name});
 }
 
 void end_thread(void* /*unused*/) {
   const auto self = static_cast<Word>(pthread_self());
   Wakers::wake(self);  // for pthread_join
-  if (journal.writing || !journal.announced) return;
-  journal.writing = true;
-  if (recording()) write_thread_name();
-  journal.pen.put_down(*channel);
-  journal.ending = true;
-  journal.writing = false;
+  if (journal.announced && recording()) at_a_desk([](Desk& desk) { write_thread_name(desk); });
 }
 
 void begin_process() {
+  if (recording_switch == &kOff) return;
   own_pid = static_cast<uint32_t>(getpid());
   journal = {};
   forget_births();
+  clear_desks();
   if (channel->over) return;
   if (const int saved = errno; channel->reader != 0 && prctl(PR_SET_PTRACER, channel->reader) != 0) errno = saved;
   const int64_t now = rec::clock_now();
@@ -87,12 +91,20 @@ void begin_process() {
   spare_profiled_programs(attached);
   if (attached == nullptr || pthread_key_create(&thread_end_key, end_thread) != 0) return;
   channel = attached;
+  recording_switch = &channel->recording;
   begin_process();
   runtimes::report_to(*channel);
   pthread_atfork(nullptr, nullptr, begin_process);
 }
 
 }  // namespace
+
+void stop_observing() {
+  recording_switch = &kOff;
+  runtimes::stop_reporting();
+  // In place, so that it holds for a program that kept main's third argument too.
+  if (char* path = std::getenv(rec::kChannelVariable)) *path = '\0';
+}
 
 uint32_t own_tid() {
   if (journal.tid == 0 && static_cast<uint32_t>(getpid()) == own_pid) journal.tid = static_cast<uint32_t>(gettid());
@@ -122,33 +134,30 @@ bool worth_a_record(Call& call) {
 
 void write_call(const Call& call, Subject subject) {
   // The child of vfork or of a raw clone has its parent's journal, and must leave it alone.
-  if (journal.writing || static_cast<uint32_t>(getpid()) != own_pid) return;
+  if (journal.writing || !recording() || static_cast<uint32_t>(getpid()) != own_pid) return;
   if (on_cupti_thread()) return;  // it may hold a lock that the program is waiting for
-  journal.writing = true;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  const int saved = errno;
-  if (!journal.announced) {
-    journal.announced = true;
-    watch_for_thread_end();
-    write_thread_name();
-  }
-  char path[kLongestPath];
-  Backtrace trace;
-  if (call.nature != Nature::kWaitsForGil) unwind_within_budget(call, trace);
-  journal.pen.write(*channel, rec::LibcCall{{own_pid, own_tid(), call.start, call.end},
-                                            call.name,
-                                            path_of(subject, path),
-                                            call.nature,
-                                            call.waker,
-                                            static_cast<uint64_t>(call.between),
-                                            {reinterpret_cast<char*>(trace.addresses), trace.size * sizeof(uint64_t)},
-                                            call.waker_pid,
-                                            call.ending,
-                                            call.object});
-  if (journal.ending) journal.pen.put_down(*channel);
-  errno = saved;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  journal.writing = false;
+  at_a_desk([&](Desk& desk) {
+    journal.writing = true;
+    if (!std::exchange(journal.announced, true)) {
+      watch_for_thread_end();
+      write_thread_name(desk);
+    }
+    char path[kLongestPath];
+    Backtrace trace;
+    if (call.nature != Nature::kWaitsForGil) unwind_within_budget(call, trace);
+    desk.pen.write_sparingly(*channel,
+                             rec::LibcCall{{own_pid, own_tid(), call.start, call.end},
+                                           call.name,
+                                           path_of(subject, path),
+                                           call.nature,
+                                           call.waker,
+                                           static_cast<uint64_t>(call.between),
+                                           {reinterpret_cast<char*>(trace.addresses), trace.size * sizeof(uint64_t)},
+                                           call.waker_pid,
+                                           call.ending,
+                                           call.object});
+    journal.writing = false;
+  });
 }
 
 }  // namespace gapscope::interpose

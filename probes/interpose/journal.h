@@ -11,7 +11,12 @@ using Ending = rec::LibcCall::Ending;
 
 extern rec::Channel* channel;  // null if this process is not observed
 
-inline bool recording() { return channel != nullptr && channel->recording.load(std::memory_order_relaxed); }
+extern std::atomic<const std::atomic<bool>*> recording_switch;
+
+inline bool recording() { return recording_switch.load(std::memory_order_relaxed)->load(std::memory_order_relaxed); }
+
+// From now on no probe in this process, or in what it starts, makes a system call of its own.
+void stop_observing();
 
 extern uint32_t own_pid;
 uint32_t own_tid();

@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "probes/interpose/cupti_threads.h"
+#include "probes/interpose/sandboxes.h"
 #include "probes/interpose/shared_objects.h"
 #include "probes/interpose/wakers.h"
 #include "probes/runtimes/hooks.h"
@@ -218,6 +219,7 @@ GAPSCOPE_NEXT(syscall)
 [[gnu::visibility("default")]] Word wrap_syscall(Word, Word, Word, Word, Word, Word, Word) __asm__("syscall");
 Word wrap_syscall(Word number, Word a, Word b, Word c, Word d, Word e, Word f) {
   const auto call = [&] { return next_syscall.call(number, a, b, c, d, e, f); };
+  stand_down_for_sandbox(number, a, b, c);
   const int operation = number == SYS_futex ? static_cast<int>(b) & FUTEX_CMD_MASK : -1;
   const bool shared = (b & FUTEX_PRIVATE_FLAG) == 0;
   if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) return waiting_on(a, "futex", shared, call);

@@ -1,11 +1,14 @@
 // CUPTI serves one client. When the program starts a profiler of its own, such as PyTorch's, ours steps aside first.
+#include "probes/interpose/other_profilers.h"
+
 #include <dlfcn.h>
 
-#include <cstring>
+#include <algorithm>
 
 #include "probes/cupti/stand_down.h"
 #include "probes/interpose/cupti_threads.h"
 #include "probes/interpose/wrap.h"
+#include "probes/runtimes/loaded_object.h"
 
 namespace gapscope::interpose {
 namespace {
@@ -31,25 +34,47 @@ void* hidden_definition(const char* symbol, const void* ours, const void* caller
   return found;
 }
 
-bool called_by_cupti(const void* caller) {
-  Dl_info library{};
-  if (dladdr(caller, &library) == 0 || library.dli_fname == nullptr) return false;
-  const char* name = basename(library.dli_fname);
-  return std::strstr(name, "libcupti.so") == name || std::strcmp(name, cupti::kProbeLibrary) == 0;
+// Ours are the probe, and this library, which looks up what it hides.
+bool is_cupti_or_ours(const void* caller) {
+  const auto library = runtimes::LoadedObject::holding(caller);
+  if (!library) return false;
+  const std::string_view name = library->path().substr(library->path().rfind('/') + 1);
+  return name.starts_with("libcupti.so") || name.starts_with("libgapscope_");
 }
 
+void step_aside() {
+  gapscope_cupti_use.claimed = true;
+  if (const auto stand_down = gapscope_cupti_use.stand_down.exchange(nullptr)) stand_down();
+}
+
+using Claim = Word (*)(Word, Word, Word, Word);
+
 Word yield_cupti(const char* symbol, const void* ours, const void* caller, Word a, Word b, Word c, Word d) {
-  if (!called_by_cupti(caller)) {
-    gapscope_cupti_use.claimed = true;
-    void* stand_down = symbol_of_loaded(cupti::kProbeLibrary, cupti::kStandDown);
-    if (stand_down != nullptr) reinterpret_cast<void (*)()>(stand_down)();
-  }
+  if (!is_cupti_or_ours(caller)) step_aside();
   void* function = hidden_definition(symbol, ours, caller);
   dlerror();
-  return function != nullptr ? reinterpret_cast<Word (*)(Word, ...)>(function)(a, b, c, d) : kCuptiNotInitialized;
+  return function != nullptr ? reinterpret_cast<Claim>(function)(a, b, c, d) : kCuptiNotInitialized;
+}
+
+constexpr std::string_view kClaims[] = {"cuptiSubscribe", "cuptiSubscribe_v2", "cuptiActivityRegisterCallbacks"};
+constinit std::atomic<void*> found_claims[std::size(kClaims)] = {};
+
+// A profiler may look its functions up long before it uses them.
+template <size_t Index>
+Word claim_after_yielding(Word a, Word b, Word c, Word d) {
+  step_aside();
+  return reinterpret_cast<Claim>(found_claims[Index].load())(a, b, c, d);
 }
 
 }  // namespace
+
+void* yielding_cupti(const char* name, void* found, const void* caller) {
+  constexpr Claim kYielding[] = {claim_after_yielding<0>, claim_after_yielding<1>, claim_after_yielding<2>};
+  const auto index = std::ranges::find(kClaims, name) - std::begin(kClaims);
+  if (index == std::ssize(kClaims) || is_cupti_or_ours(caller)) return found;
+  found_claims[index] = found;
+  return reinterpret_cast<void*>(kYielding[index]);
+}
 
 #define YIELDS(symbol)                                                                                             \
   [[gnu::visibility("default")]] Word yield_##symbol(Word, Word, Word, Word) __asm__(#symbol);                     \

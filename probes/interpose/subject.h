@@ -12,8 +12,12 @@ struct Subject {
 
 constexpr size_t kLongestPath = 1024;
 
-// What /proc/self/fd says of the descriptor; empty if it is not open. Leaves errno as it was.
-void read_descriptor_path(int descriptor, char (&path)[kLongestPath]);
+// A descriptor's path is gone once it is closed, and nobody knows before whether closing will be slow. Asking the
+// kernel each time would cost as much as the call, so the path is kept from when it was opened.
+constexpr size_t kLongestKeptPath = 256;
+void keep_path(int descriptor, const char* path);
+// Empty if the descriptor is not open. Leaves errno as it was.
+void take_kept_path(int descriptor, char (&path)[kLongestKeptPath]);
 
 // Absolute where that can be known. The result may lie in `buffer`.
 std::string_view path_of(Subject subject, char (&buffer)[kLongestPath]);

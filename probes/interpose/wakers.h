@@ -42,6 +42,7 @@ class Wakers {
   static size_t slot_of(Word address) { return static_cast<uint64_t>(address) * 0x9e3779b97f4a7c15 >> (64 - kBits); }
 
   [[gnu::noinline]] static void note_wake(Word address) {
+    if (!recording()) return;
     LastWake& last = last_[slot_of(address)];
     last.address.store(address, std::memory_order_relaxed);
     last.tid.store(own_tid(), std::memory_order_relaxed);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <span>
@@ -26,6 +27,12 @@ class Descriptor {
   static Descriptor for_reading(const std::string& path) {
     return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   }
+
+  // An empty file that lives only as long as it is open.
+  static Descriptor in_memory() { return Descriptor(memfd_create("recording", MFD_CLOEXEC)); }
+
+  Descriptor duplicate() const { return Descriptor(fcntl(number_, F_DUPFD_CLOEXEC, 0)); }
+  std::string path() const { return "/proc/self/fd/" + std::to_string(number_); }
 
   int get() const { return number_; }
   explicit operator bool() const { return number_ >= 0; }

@@ -50,7 +50,7 @@ bool uses_gpu(uint32_t pid) {
 
 std::optional<rec::JobPlace> place_in_job(uint32_t pid, ExportedSymbols& symbols) {
   const std::vector<std::string> variables = present_variables(pid, symbols);
-  return rec::job_place([&](const char* name) -> const char* {
+  return rec::job_place(pid, [&](const char* name) -> const char* {
     const std::string start = std::string(name) + '=';
     const auto found = std::ranges::find_if(variables, [&](const std::string& one) { return one.starts_with(start); });
     return found != variables.end() ? found->c_str() + start.size() : nullptr;

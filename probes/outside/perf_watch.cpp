@@ -57,15 +57,10 @@ struct Stamp {
 
 }  // namespace
 
-// Locked memory is rationed for each user, so a ring may have to be smaller than we would like.
-PerfWatch::Ring::Ring(Descriptor event, size_t wanted_bytes) : samples(std::move(event)) {
-  for (size_ = wanted_bytes; size_ >= page_size(); size_ /= 2) {
-    void* memory = mmap(nullptr, page_size() + size_, PROT_READ | PROT_WRITE, MAP_SHARED, samples.get(), 0);
-    if (memory == MAP_FAILED) continue;
-    memory_ = static_cast<char*>(memory);
-    return;
-  }
-  perf_failed();
+PerfWatch::Ring::Ring(Descriptor event, size_t bytes) : samples(std::move(event)), size_(bytes) {
+  void* memory = mmap(nullptr, page_size() + size_, PROT_READ | PROT_WRITE, MAP_SHARED, samples.get(), 0);
+  if (memory == MAP_FAILED) throw NoLockedMemory();
+  memory_ = static_cast<char*>(memory);
 }
 
 PerfWatch::Ring::Ring(Ring&& other) noexcept
@@ -94,9 +89,22 @@ void PerfWatch::Ring::take(std::string& bytes) {
 PerfWatch::PerfWatch(pid_t pid, rec::Channel& channel) : channel_(channel) {
   const std::vector<int> cpus = machine::expand_list(machine::first_line("/sys/devices/system/cpu/online"));
   if (cpus.empty()) throw std::system_error(ENODEV, std::generic_category());
-  const size_t bytes = std::clamp<size_t>(std::bit_floor(kAllRingsBytes / cpus.size()), 64 << 10, 512 << 10);
+  // Locked memory is rationed for each user, so the rings may all have to be smaller than we would like.
+  for (size_t bytes = std::clamp<size_t>(std::bit_floor(kAllRingsBytes / cpus.size()), 64 << 10, 512 << 10);;
+       bytes /= 2) {
+    try {
+      open_rings(pid, cpus, bytes);
+      return;
+    } catch (const NoLockedMemory&) {
+      if (bytes <= page_size()) throw;
+      rings_.clear();
+    }
+  }
+}
+
+void PerfWatch::open_rings(pid_t pid, const std::vector<int>& cpus, size_t bytes_each) {
   for (const int cpu : cpus) {
-    Ring& ring = rings_.emplace_back(open_event(pid, cpu, false), bytes);
+    Ring& ring = rings_.emplace_back(open_event(pid, cpu, false), bytes_each);
     ring.cpu = static_cast<uint32_t>(cpu);
     ring.faults = open_event(pid, cpu, true);
     if (ioctl(ring.faults.get(), PERF_EVENT_IOC_SET_OUTPUT, ring.samples.get()) != 0) perf_failed();
@@ -112,13 +120,17 @@ void PerfWatch::enable() {
 }
 
 void PerfWatch::finish() {
+  for (const Ring& ring : rings_) {
+    for (const Descriptor* event : {&ring.samples, &ring.faults}) ioctl(event->get(), PERF_EVENT_IOC_DISABLE, 0);
+  }
   const int64_t now = rec::clock_now();
   read_until(now);
   for (const auto& [tid, thread] : threads_) {
     if (thread.off.start != 0) apply({{thread.off.pid, tid, now, now}, Moment::What::kIn, thread.off.cpu_left});
   }
   pen_.put_down(channel_);
-  rings_.clear();
+  threads_.clear();
+  moments_.clear();
 }
 
 void PerfWatch::read_until(int64_t time) {

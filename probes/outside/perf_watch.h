@@ -11,24 +11,27 @@ struct perf_event_header;
 
 namespace gapscope::outside {
 
+// There is not enough memory that may be locked for the smallest rings.
+struct NoLockedMemory : std::exception {};
+
 // Context switches, CPU samples and page faults of a process and all that it starts, from perf.
 class PerfWatch {
  public:
   // A sample costs up to 15 µs in a virtual machine. The period is odd so as not to keep step with the tick.
   static constexpr int64_t kSamplePeriod = 3900 * rec::kMicrosecond;
 
-  // The process must not have started threads yet. Throws std::system_error where perf is denied.
+  // The process must not have started threads yet. Throws NoLockedMemory, or std::system_error where perf is denied.
   PerfWatch(pid_t pid, rec::Channel& channel);
 
   void enable();
   // The last moments wait for the next poll, since another ring may yet deliver earlier ones.
   void poll() { read_until(rec::clock_now() - rec::kMillisecond); }
-  void finish();
+  void finish();  // it can be enabled again
 
  private:
   class Ring {
    public:
-    Ring(Descriptor event, size_t wanted_bytes);
+    Ring(Descriptor event, size_t bytes);
     Ring(Ring&& other) noexcept;
     ~Ring();
 
@@ -56,6 +59,7 @@ class PerfWatch {
     int64_t last_faults = 0;
   };
 
+  void open_rings(pid_t pid, const std::vector<int>& cpus, size_t bytes_each);
   void read_until(int64_t time);
   void parse(const Ring& ring, const perf_event_header& header, std::string_view body);
   void apply(const Moment& moment);

@@ -48,6 +48,8 @@ TaskStatus status_of(uint32_t pid, uint32_t tid) {
           static_cast<uint32_t>(machine::number_at(stat, kExitStatus))};
 }
 
+bool exists(uint32_t pid, uint32_t tid) { return access(task_file(pid, tid, "").c_str(), F_OK) == 0; }
+
 uint32_t innermost_id(uint32_t pid, uint32_t tid) {
   const std::string ids = machine::value_of(task_file(pid, tid, "status"), "NSpid");
   return machine::leading_integer(ids.substr(ids.find_last_of(" \t") + 1)).value_or(tid);

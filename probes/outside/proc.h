@@ -27,6 +27,8 @@ struct TaskStatus {
 
 TaskStatus status_of(uint32_t pid, uint32_t tid);
 
+bool exists(uint32_t pid, uint32_t tid);
+
 // The id that a thread has in its own pid namespace.
 uint32_t innermost_id(uint32_t pid, uint32_t tid);
 

@@ -15,7 +15,8 @@ using rec::kMillisecond;
 constexpr int64_t kStateCheckPeriod = 5 * kMillisecond;
 constexpr int64_t kListingPeriod = 50 * kMillisecond;
 constexpr int64_t kNamingPeriod = 1000 * kMillisecond;
-constexpr size_t kThreadCount = 17;  // a word of a stat file, counted from the state
+constexpr int64_t kManyThreads = 500;  // for each so many, a process is listed and named a period later
+constexpr size_t kThreadCount = 17;    // a word of a stat file, counted from the state
 
 }  // namespace
 
@@ -34,12 +35,14 @@ void ProcessWatch::poll() {
   }
   const bool check_states = now >= next_state_check_;
   if (check_states) next_state_check_ = now + kStateCheckPeriod;
+  size_t threads = 0;
+  for (const auto& [pid, process] : processes_) threads += process.tasks.size();
   for (auto entry = processes_.begin(); entry != processes_.end();) {
     auto& [pid, process] = *entry;
     const bool exists = !check_states || check_state(pid, process, now);
     if (now >= process.next_listing || !exists) list_tasks(pid, process, now);
     for (auto& [tid, task] : process.tasks) {
-      if (task.watch.is_due(now)) task.watch.look(pen_, channel_);
+      if (task.watch.is_due(now, threads)) task.watch.look(pen_, channel_);
     }
     entry = exists ? std::next(entry) : processes_.erase(entry);
   }
@@ -73,15 +76,16 @@ void ProcessWatch::end_stop(uint32_t pid, Process& process, int64_t end) {
 }
 
 void ProcessWatch::list_tasks(uint32_t pid, Process& process, int64_t now) {
-  process.next_listing = now + kListingPeriod;
   const std::vector<uint32_t> tids = threads_of(pid);
+  const int64_t slowness = 1 + std::ssize(tids) / kManyThreads;
+  process.next_listing = now + slowness * kListingPeriod;
   for (auto task = process.tasks.begin(); task != process.tasks.end();) {
     const bool ended = !std::ranges::binary_search(tids, task->first);
     if (ended) task->second.watch.finish(pen_, channel_);
     task = ended ? process.tasks.erase(task) : std::next(task);
   }
   const bool naming = now >= process.next_naming;
-  if (naming) process.next_naming = now + kNamingPeriod;
+  if (naming) process.next_naming = now + slowness * kNamingPeriod;
   for (const uint32_t tid : tids) {
     const bool added = !process.tasks.contains(tid);
     if (added) process.tasks.emplace(tid, Task{ThreadWatch(pid, tid, duties_)});

@@ -1,7 +1,5 @@
 #include "probes/outside/python_watch.h"
 
-#include <unistd.h>
-
 #include "probes/machine/kernel_files.h"
 #include "probes/outside/proc.h"
 
@@ -30,7 +28,7 @@ bool PythonWatch::search(uint32_t pid, Closeness closeness) {
   try {
     auto interpreter =
         find_python(pid, symbols_, [this, pid](const python::Line& line) { return numbers_.of_line(pid, line); });
-    if (!interpreter) return access(task_file(pid, pid, "").c_str(), F_OK) == 0;
+    if (!interpreter) return exists(pid, pid);
     processes_.try_emplace(pid, pid, std::move(interpreter), channel_, pen_, numbers_);
   } catch (const python::UnknownInterpreter& unknown) {
     note_no_lines(channel_, unknown.what());

@@ -9,6 +9,8 @@
 #include <thread>
 
 #include "probes/channel/channel.h"
+#include "probes/machine/kernel_files.h"
+#include "probes/outside/proc.h"
 #include "probes/python/memory.h"
 
 namespace gapscope::outside {
@@ -92,6 +94,12 @@ StackCopy copy_sleeping(uint32_t pid, const SystemCall& call) {
 
 // A tracer cannot let go of a thread that has not stopped, as one in a slow disk call has not. But its end does that.
 std::optional<StackCopy> copy_by_stopping(uint32_t pid, uint32_t tid) {
+  // A call that is taken up again is another one to a seccomp filter, which may kill for it.
+  const auto filters_in = [](const std::string& status) {
+    return machine::value_of(status, "Seccomp") + machine::value_of(status, "Seccomp_filters");
+  };
+  static const std::string own_filters = filters_in("/proc/self/status");
+  if (filters_in(task_file(pid, tid, "status")) != own_filters) return std::nullopt;
   std::optional<StackCopy> copy;
   std::thread([&] { copy = trace_briefly(pid, static_cast<pid_t>(tid)); }).join();
   return copy;

@@ -11,6 +11,8 @@ using rec::kMillisecond;
 
 constexpr int64_t kDormantAfter = 2000 * kMillisecond;
 constexpr int64_t kDormantPeriod = 10 * kMillisecond;
+constexpr int64_t kFewThreads = 100;
+constexpr int64_t kPeriodForEachThread = kDormantPeriod / kFewThreads;
 // A call that has lasted this long is written at once, in case it never ends and we are killed.
 constexpr int64_t kLongSleep = 500 * kMillisecond;
 // Faults that read from a file are what a thread is busy with if it sleeps for this share of the time meanwhile.
@@ -32,8 +34,10 @@ ThreadWatch::ThreadWatch(uint32_t pid, uint32_t tid, Duties duties)
       stat_(Descriptor::for_reading(task_file(pid, tid, "stat"))),
       syscall_(Descriptor::for_reading(task_file(pid, tid, "syscall"))) {}
 
-bool ThreadWatch::is_due(int64_t now) const {
-  return now - moved_at_ <= kDormantAfter || now - read_at_ >= kDormantPeriod;
+bool ThreadWatch::is_due(int64_t now, size_t threads) const {
+  const auto count = static_cast<int64_t>(threads);
+  const int64_t dormant_after = kDormantAfter * kFewThreads / std::max(count, kFewThreads);
+  return now - moved_at_ <= dormant_after || now - read_at_ >= std::max(kDormantPeriod, count * kPeriodForEachThread);
 }
 
 void ThreadWatch::look(rec::Pen& pen, rec::Channel& channel, bool last) {

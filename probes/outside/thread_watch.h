@@ -21,8 +21,9 @@ class ThreadWatch {
 
   ThreadWatch(uint32_t pid, uint32_t tid, Duties duties);
 
-  // Programs keep hundreds of idle threads. One that has stood still for long is read less often.
-  bool is_due(int64_t now) const;
+  // Programs keep hundreds of idle threads. One that has stood still is read less often, and the more so the
+  // more threads there are.
+  bool is_due(int64_t now, size_t threads) const;
   void look(rec::Pen& pen, rec::Channel& channel, bool last = false);
 
   // When it has ended, or is no longer watched.

@@ -9,6 +9,9 @@
 
 namespace gapscope::outside {
 
+// NVML's index of the GPU that the process uses most.
+unsigned gpu_of(const machine::Nvml& nvml, uint32_t pid);
+
 // All that can be seen of a job's GPUs with no probe in it: which process uses which, as which rank, and how much.
 class UtilisationWatch {
  public:
@@ -19,7 +22,6 @@ class UtilisationWatch {
   void finish() { pen_.put_down(channel_); }
 
  private:
-  unsigned gpu_of(uint32_t pid) const;
   void meet(uint32_t pid);
 
   rec::Channel& channel_;

@@ -40,8 +40,8 @@ ThreadRanges* own_ranges() {
   pthread_setspecific(ranges_key, memory);
   auto* ranges = new (memory) ThreadRanges;
   if (!channel->over)
-    ranges->pen.write(*channel, rec::RangeStackPlace{
-                                    ranges->self, reinterpret_cast<uint64_t>(static_cast<rec::RangeStack*>(ranges))});
+    rec::write_once(*channel, rec::RangeStackPlace{ranges->self,
+                                                   reinterpret_cast<uint64_t>(static_cast<rec::RangeStack*>(ranges))});
   return ranges;
 }
 
@@ -62,7 +62,7 @@ void close_range(const OpenRange& range, ThreadRanges& thread) {
   if (!channel->recording.load(std::memory_order_relaxed)) return;
   rec::Annotation record{range.event, {range.name, range.name_size}};
   record.end = rec::clock_now();
-  thread.pen.write(*channel, record);
+  thread.pen.write_sparingly(*channel, record);
 }
 
 // A registered string's handle is its text. Wide strings are left unnamed.

@@ -1,8 +1,5 @@
 // Adds a function to gc.callbacks, through the stable ABI. It is native because a callback written in Python would
 // swallow a KeyboardInterrupt that fell into it.
-#include <dlfcn.h>
-#include <link.h>
-
 #include <cstdlib>
 
 #include "probes/runtimes/hooks.h"
@@ -46,10 +43,10 @@ int64_t python_collection_start = 0;  // one collection runs at a time
 std::atomic<uintptr_t> runtime_state = 0;
 std::atomic<size_t> runtime_state_size = 0;
 
-bool find_python() {
+bool find_python(const LoadedObject& interpreter) {
   bool all = true;
 #define FIND(name) \
-  all = all && (python.name = reinterpret_cast<decltype(python.name)>(dlsym(RTLD_DEFAULT, #name))) != nullptr
+  all = all && (python.name = reinterpret_cast<decltype(python.name)>(interpreter.symbol(#name).data())) != nullptr
   FIND(Py_IsInitialized);
   FIND(Py_GetVersion);
   FIND(PyGILState_GetThisThreadState);
@@ -74,6 +71,7 @@ Object* on_python_collection(Object* /*self*/, Object* arguments) {
   Object* phase = python.PyTuple_GetItem(arguments, 0);
   Object* info = python.PyTuple_GetItem(arguments, 1);
   if (phase == nullptr || info == nullptr) return nullptr;
+  if (silenced) return python.Py_BuildValue("");
   if (python.PyUnicode_CompareWithASCIIString(phase, "start") == 0) {
     python_collection_start = rec::clock_now();
   } else if (rec::clock_now() - python_collection_start >= kShortestCollection) {
@@ -102,19 +100,18 @@ int add_callback(void* /*unused*/) {
 }
 
 // The GIL lies inside this structure, and no other condition variable does.
-void find_runtime_state() {
-  void* state = dlsym(RTLD_DEFAULT, "_PyRuntime");
-  Dl_info library{};
-  void* symbol = nullptr;
-  if (state == nullptr || dladdr1(state, &library, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr) return;
-  runtime_state = reinterpret_cast<uintptr_t>(state);
-  runtime_state_size = static_cast<ElfW(Sym)*>(symbol)->st_size;
+void find_runtime_state(const LoadedObject& interpreter) {
+  // A program that is linked with libpython may have a copy of its own, which is then the one in use.
+  std::span<char> state = LoadedObject::named("")->symbol("_PyRuntime");
+  if (state.empty()) state = interpreter.symbol("_PyRuntime");
+  runtime_state = reinterpret_cast<uintptr_t>(state.data());
+  runtime_state_size = state.size();
 }
 
 }  // namespace
 
-bool hook_cpython(rec::Channel& channel) {
-  if (!find_python() || python.Py_IsInitialized() == 0) return false;
+bool hook_cpython(rec::Channel& channel, const LoadedObject& caller) {
+  if (!find_python(caller) || python.Py_IsInitialized() == 0) return false;
   const char* version = python.Py_GetVersion();
   if (version[0] != '3' || std::atoi(version + 2) < 9) {
     rec::write_note(channel, "Python's collections are not recorded: that needs CPython 3.9 or later.");
@@ -122,7 +119,7 @@ bool hook_cpython(rec::Channel& channel) {
   }
   if (python.PyGILState_GetThisThreadState() == nullptr) return false;
   python_channel = &channel;
-  find_runtime_state();
+  find_runtime_state(caller);
   return python.Py_AddPendingCall(add_callback, nullptr) == 0;
 }
 

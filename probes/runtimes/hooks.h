@@ -7,6 +7,7 @@
 namespace gapscope::runtimes {
 
 void report_to(rec::Channel& channel);
+void stop_reporting();
 
 // To be called after each successful open. `caller` is the code that asked for it.
 void file_opened(const char* path, const void* caller);

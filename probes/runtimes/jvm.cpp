@@ -1,7 +1,5 @@
 // Takes JVMTI's events for stop-the-world collections. An agent or a log would have to be named in
 // JAVA_TOOL_OPTIONS, which the JVM announces on the program's standard error.
-#include <dlfcn.h>
-
 #include "probes/runtimes/runtimes.h"
 #include "probes/runtimes/slots.h"
 
@@ -29,22 +27,17 @@ void on_jvm_collection_finish(void* /*environment*/) {
 }
 
 // Only a Java thread that is in native code may call the JVM. In these libraries, it is one.
-bool in_native_method(const void* caller) {
-  Dl_info library{};
-  if (dladdr(caller, &library) == 0 || library.dli_fname == nullptr) return false;
-  const std::string_view name = library.dli_fname;
-  return name.ends_with("/libjava.so") || name.ends_with("/libnio.so");
+bool in_native_method(const LoadedObject& caller) {
+  return caller.path().ends_with("/libjava.so") || caller.path().ends_with("/libnio.so");
 }
 
 void* running_jvm() {
-  void* library = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
-  if (library == nullptr) return nullptr;
-  const auto list = reinterpret_cast<int (*)(void**, int, int*)>(dlsym(library, "JNI_GetCreatedJavaVMs"));
+  const auto library = LoadedObject::named("/libjvm.so");
+  if (!library) return nullptr;
+  const auto list = reinterpret_cast<int (*)(void**, int, int*)>(library->symbol("JNI_GetCreatedJavaVMs").data());
   void* jvm = nullptr;
   int count = 0;
-  const bool found = list != nullptr && list(&jvm, 1, &count) == 0 && count == 1;
-  dlclose(library);
-  return found ? jvm : nullptr;
+  return list != nullptr && list(&jvm, 1, &count) == 0 && count == 1 ? jvm : nullptr;
 }
 
 bool take_collection_events(void* jvmti) {
@@ -61,7 +54,7 @@ bool take_collection_events(void* jvmti) {
 
 }  // namespace
 
-bool hook_jvm(rec::Channel& channel, const void* caller) {
+bool hook_jvm(rec::Channel& channel, const LoadedObject& caller) {
   void* jvm = in_native_method(caller) ? running_jvm() : nullptr;
   void* jvmti = nullptr;
   if (jvm == nullptr || call_slot(jvm, kGetEnv, &jvmti, kJvmtiVersion) != 0) return false;  // still starting

@@ -17,7 +17,7 @@ constexpr const char* kKeptVariables[] = {"CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_L
 }  // namespace
 
 std::optional<int64_t> job_rank() {
-  const auto place = rec::job_place(std::getenv);
+  const auto place = rec::own_job_place();
   return place ? std::optional<int64_t>(place->rank) : std::nullopt;
 }
 
@@ -26,7 +26,7 @@ machine::Facts job_facts() {
   for (const char* name : kKeptVariables) {
     if (const char* value = std::getenv(name)) facts[std::string("env_") + name] = std::string(value);
   }
-  if (const auto place = rec::job_place(std::getenv)) {
+  if (const auto place = rec::own_job_place()) {
     facts["rank"] = int64_t{place->rank};
     if (place->world_size > 0) facts["world_size"] = int64_t{place->world_size};
   }

@@ -2,22 +2,28 @@
 
 #include <fmt/core.h>
 
+#include "probes/outside/descriptor.h"
+
 namespace gapscope::supervisor {
 
 namespace fs = std::filesystem;
 
-fs::path output_path(const std::optional<std::string>& asked, const std::string& program, std::optional<int64_t> rank) {
-  const std::string rank_part = rank ? fmt::format(".rank{}", *rank) : "";
-  std::error_code unreadable;
-  if (asked && !asked->ends_with('/') && !fs::is_directory(*asked, unreadable)) {
-    fs::path file = *asked;
-    return file.replace_filename(file.stem().string() + rank_part + file.extension().string());
-  }
+fs::path with_rank(fs::path file, std::optional<int64_t> rank) {
+  if (rank) file.replace_filename(fmt::format("{}.rank{}{}", file.stem().string(), *rank, file.extension().string()));
+  return file;
+}
+
+fs::path claim_output_path(const std::optional<std::string>& asked, const std::string& program,
+                           std::optional<int64_t> rank) {
+  std::error_code said_later;
+  if (asked && !asked->ends_with('/') && !fs::is_directory(*asked, said_later)) return with_rank(*asked, rank);
+  if (asked) fs::create_directories(*asked, said_later);
   const fs::path stem = fs::path(asked.value_or("")) / fs::path(program).filename();
   for (int number = 1;; ++number) {
     fs::path file =
-        fmt::format("{}{}{}.gapscope", stem.string(), number > 1 ? fmt::format("-{}", number) : "", rank_part);
-    if (!fs::exists(file, unreadable)) return file;
+        with_rank(fmt::format("{}{}.gapscope", stem.string(), number > 1 ? fmt::format("-{}", number) : ""), rank);
+    const outside::Descriptor made(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (made || errno != EEXIST) return file;
   }
 }
 

@@ -6,9 +6,12 @@
 
 namespace gapscope::supervisor {
 
-// Where the recording goes. `asked` may be a file or a folder; with neither, a name is made from the program's, and
-// it is one that no file has. A rank is put into the name, so that all ranks can be given the same option.
-std::filesystem::path output_path(const std::optional<std::string>& asked, const std::string& program,
-                                  std::optional<int64_t> rank);
+// "run.rank3.gapscope" for "run.gapscope"
+std::filesystem::path with_rank(std::filesystem::path file, std::optional<int64_t> rank);
+
+// Where to record. If the user names no file, this picks a name that is free and makes that file, so that no other
+// recording which starts at the same moment can pick it too.
+std::filesystem::path claim_output_path(const std::optional<std::string>& asked, const std::string& program,
+                                        std::optional<int64_t> rank);
 
 }  // namespace gapscope::supervisor

@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "probes/channel/capture_range.h"
 
 namespace gapscope::supervisor {
 
@@ -14,6 +17,15 @@ struct FlightSettings {
   int64_t threshold = 0;  // gaps at least this long are kept
   int64_t margin = 0;     // with this much before and after
 };
+
+struct WatchSettings {
+  int64_t burst = 0;
+  int64_t every = 0;            // from one routine burst to the next
+  bool every_is_fixed = false;  // by the user, whatever that costs
+  int64_t hang_after = 0;
+};
+
+class Observer;
 
 struct Settings {
   std::vector<std::string> command;
@@ -24,11 +36,21 @@ struct Settings {
   std::string cupti;  // the library to use; empty to look for one
   int64_t delay = 0;
   std::optional<int64_t> duration;
+  rec::CaptureRange::By range_by = rec::CaptureRange::By::kNothing;
+  uint32_t first_step = 0;
+  uint32_t steps = 0;
   std::optional<FlightSettings> flight;
+  std::optional<WatchSettings> watch;                        // in place of one recording
+  std::function<std::shared_ptr<Observer>()> make_observer;  // of a watch, in the process that does it
   std::optional<uint64_t> max_bytes;
+  bool keeps_stdout = false;  // for a report at the end
   bool use_perf = true;
   bool with_source = true;                                // the text of the lines that stacks name
   std::function<void(const std::string& sentence)> tell;  // shows the user a message
+
+  bool records_whole_run() const {
+    return !watch && delay == 0 && !duration && range_by == rec::CaptureRange::By::kNothing;
+  }
 };
 
 }  // namespace gapscope::supervisor

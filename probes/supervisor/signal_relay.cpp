@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "probes/supervisor/inherited.h"
+
 namespace gapscope::supervisor {
 namespace {
 
@@ -67,6 +69,7 @@ void discard_pending_signals() {
 
 [[noreturn]] void bear_witness(int link) {
   prctl(PR_SET_NAME, "signal-witness");
+  close_inherited(false, false);
   for (int signal = 0; read(link, &signal, sizeof signal) == sizeof signal;) {
     const char got = take_pending(only(signal)) ? 1 : 0;
     if (write(link, &got, 1) != 1) break;

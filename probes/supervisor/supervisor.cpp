@@ -12,16 +12,26 @@
 
 #include "probes/channel/pen.h"
 #include "probes/machine/kernel_files.h"
+#include "probes/supervisor/inherited.h"
 #include "probes/supervisor/injection.h"
+#include "probes/supervisor/loops.h"
 #include "probes/supervisor/owned_channel.h"
 #include "probes/supervisor/signal_relay.h"
-#include "probes/supervisor/writer.h"
 
 namespace gapscope::supervisor {
 namespace {
 
 void tell_unrecorded(const Settings& settings, std::string_view why) {
   settings.tell(fmt::format("Recording is not possible: {}. The program is not affected.", why));
+}
+
+void tell_probes(const Settings& settings, rec::Channel& channel) {
+  settings.cupti.copy(channel.cupti_path, sizeof channel.cupti_path - 1);
+  channel.watching = settings.watch.has_value();
+  channel.launchers.wanted = !settings.records_whole_run();
+  channel.range.by = settings.range_by;
+  channel.range.first_step = settings.first_step;
+  channel.range.steps = settings.steps;
 }
 
 [[noreturn]] void become_program(const Settings& settings, const Injection& injection, const SignalRelay& relay,
@@ -43,6 +53,7 @@ void tell_unrecorded(const Settings& settings, std::string_view why) {
 [[noreturn]] void become_writer(const Settings& settings, rec::Channel& channel, pid_t program,
                                 outside::Descriptor output, int link) {
   setsid();
+  close_inherited(false, true);
   prctl(PR_SET_NAME, "[gapscope]");
   if (machine::first_line("/proc/sys/kernel/yama/ptrace_scope") == "1")
     channel.reader = static_cast<uint32_t>(getpid());
@@ -52,12 +63,13 @@ void tell_unrecorded(const Settings& settings, std::string_view why) {
     setrlimit(RLIMIT_NOFILE, &files);
   }
   try {
-    write_recording(settings, channel, program, std::move(output), link);
+    const std::jthread stderr_keeper = keep_stderr_while_program_does(program);
+    Supervised job(settings, channel, program, link);
+    settings.watch ? watch_program(job) : record_program(job, std::move(output));
   } catch (const std::exception& error) {
     tell_unrecorded(settings, error.what());
   }
-  channel.over = true;
-  channel.recording = false;
+  channel.end();
   _exit(0);
 }
 
@@ -85,8 +97,7 @@ class WriterProcess {
     if (int status = 0; waitpid(pid_, &status, 0) == pid_ && WIFSIGNALED(status)) {
       settings_.tell(fmt::format("The recording is incomplete: its writer was ended by signal {}.", WTERMSIG(status)));
     }
-    channel_.over = true;
-    channel_.recording = false;
+    channel_.end();
   }
 
  private:
@@ -103,9 +114,9 @@ int run_recorded(const Settings& settings, outside::Descriptor output) {
   std::optional<OwnedChannel> channel;
   Injection injection;
   try {
-    if (output) {
+    if (output || settings.watch) {
       channel.emplace();
-      settings.cupti.copy((*channel)->cupti_path, sizeof(rec::Channel::cupti_path) - 1);
+      tell_probes(settings, **channel);
       injection = plan_injection(settings.probe_folder, channel->path());
       for (const std::string& note : injection.notes) rec::write_note(**channel, note);
     }
@@ -124,9 +135,11 @@ int run_recorded(const Settings& settings, outside::Descriptor output) {
   try {
     if (channel) writer = std::make_unique<WriterProcess>(settings, **channel, program, std::move(output));
   } catch (const std::system_error& error) {
-    (*channel)->over = true;
+    (*channel)->end();
     tell_unrecorded(settings, error.what());
   }
+  close_inherited(settings.keeps_stdout, true);
+  std::jthread stderr_keeper = keep_stderr_while_program_does(program);
   send(gate.get(), "", 1, MSG_NOSIGNAL);
 
   int64_t stopped_at = 0;
@@ -150,6 +163,7 @@ int run_recorded(const Settings& settings, outside::Descriptor output) {
     if (signal == SIGINT || signal == SIGTERM || signal == SIGQUIT || signal == SIGHUP) interrupted(signal);
   });
   if (WIFSIGNALED(status)) interrupted(WTERMSIG(status));
+  stderr_keeper = {};
   relay.restore();  // first, so that the wait for a writer on a hung disk can be interrupted
   if (writer) writer->finish();
   return status;

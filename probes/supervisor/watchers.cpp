@@ -1,32 +1,11 @@
 #include "probes/supervisor/watchers.h"
 
-#include <fmt/core.h>
-
 #include <condition_variable>
-
-#include "probes/supervisor/job.h"
 
 namespace gapscope::supervisor {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::optional<outside::PerfWatch> watch_with_perf(rec::Channel& channel, pid_t program, bool wanted) {
-  std::string why = "perf is not used";
-  try {
-    if (wanted) return std::optional<outside::PerfWatch>(std::in_place, program, channel);
-  } catch (const std::system_error& error) {
-    why = fmt::format("perf is denied ({}; it needs kernel.perf_event_paranoid=2 or, in a container, CAP_PERFMON)",
-                      error.code().message());
-  }
-  rec::write_note(channel,
-                  outside::ProcessWatch::counters_exist()
-                      ? "There are no CPU samples, and scheduling comes from each thread's counters, to about a "
-                        "millisecond: " +
-                            why + "."
-                      : "Scheduling is not recorded: this kernel has no schedstat, and " + why + ".");
-  return std::nullopt;
-}
 
 // Calls `poll` at once and after each pause that it returns, and `finish` when the thread is stopped.
 std::jthread repeat(const rec::Channel& channel, auto poll, auto finish) {
@@ -43,28 +22,23 @@ std::jthread repeat(const rec::Channel& channel, auto poll, auto finish) {
 
 }  // namespace
 
-Watchers::Watchers(rec::Channel& channel, pid_t program, const Settings& settings)
+Watchers::Watchers(rec::Channel& channel, uint32_t program, const Settings& settings, const machine::Facts& facts,
+                   outside::PerfWatch* perf)
     : channel_(channel),
       from_outside_(!settings.running.empty()),
-      perf_(from_outside_ ? std::nullopt : watch_with_perf(channel, program, settings.use_perf)),
-      read_counters_(!perf_ && outside::ProcessWatch::counters_exist()),
+      perf_(perf),
+      read_counters_(perf_ == nullptr && outside::ProcessWatch::counters_exist()),
       processes_(channel, from_outside_ ? 0 : program, {read_counters_, from_outside_}),
       throttling_(channel, "/"),
       machine_(channel, "/", machine::kNvmlLibrary),
       sources_(channel, program, settings.with_source),
       python_(channel, sources_),
-      waits_(channel, from_outside_ ? settings.running : std::vector<uint32_t>{static_cast<uint32_t>(program)}) {
-  machine::Facts facts = machine::machine_facts();
-  if (from_outside_) {
-    machine_.write_facts(facts);
-    utilisation_.emplace(channel, machine::kNvmlLibrary);
-    return;
-  }
-  add_process(program);
-  facts.merge(job_facts());
+      waits_(channel, from_outside_ ? settings.running : std::vector<uint32_t>{program}) {
   machine_.write_facts(facts);
-  if (!facts.contains("driver_version")) {
-    rec::write_note(channel, "GPU clocks and throttling are not recorded: no NVIDIA driver answers through NVML.");
+  if (from_outside_) {
+    utilisation_.emplace(channel, machine::kNvmlLibrary);
+  } else {
+    add_process(program);
   }
 }
 
@@ -76,7 +50,7 @@ void Watchers::start() {
   // First, so that it is stopped before the thread that reads the lines that it found.
   threads_.push_back(repeat(
       channel_, [this] { return std::chrono::nanoseconds(python_.poll(closeness())); }, [this] { python_.finish(); }));
-  if (perf_) {
+  if (perf_ != nullptr) {
     perf_->enable();
     every(
         10ms, [this] { perf_->poll(); }, [this] { perf_->finish(); });

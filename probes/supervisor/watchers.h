@@ -17,10 +17,11 @@ namespace gapscope::supervisor {
 // Everything that looks at the program from outside. Each kind has a thread, so that a slow one delays no other.
 class Watchers {
  public:
-  // Notes in the channel what cannot be watched here.
-  Watchers(rec::Channel& channel, pid_t program, const Settings& settings);
+  // `perf` may be null.
+  Watchers(rec::Channel& channel, uint32_t program, const Settings& settings, const machine::Facts& facts,
+           outside::PerfWatch* perf);
 
-  int64_t sample_period() const { return perf_ ? outside::PerfWatch::kSamplePeriod : 0; }
+  int64_t sample_period() const { return perf_ != nullptr ? outside::PerfWatch::kSamplePeriod : 0; }
 
   void start();
   void stop();
@@ -38,7 +39,7 @@ class Watchers {
   bool from_outside_;
   std::atomic<int64_t> worked_at_ = rec::clock_now();
   std::atomic<int64_t> overdue_at_ = 0;
-  std::optional<outside::PerfWatch> perf_;
+  outside::PerfWatch* perf_;
   bool read_counters_;
   outside::ProcessWatch processes_;
   outside::ThrottleWatch throttling_;

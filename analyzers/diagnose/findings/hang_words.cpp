@@ -165,6 +165,7 @@ std::vector<std::string> hang_evidence(const IndexedTrace& index, const Standsti
 
 StandstillSummary summary_of(const IndexedTrace& index, const Standstill& standstill) {
   StandstillSummary summary{standstill.quiet.length(), seen_sentence(index, standstill)};
+  summary.waits_for_requests = standstill.verdict == Verdict::kIdle;
   if (!index.trace.cut_short) return summary;
   summary.threads = places_of_threads(index, standstill.window);
   for (const Standstill::Launcher& one : standstill.launchers) {

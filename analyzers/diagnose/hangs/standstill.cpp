@@ -11,6 +11,8 @@ using Verdict = Standstill::Verdict;
 // Less than this with no GPU work is a hang only if it is a deadlock.
 constexpr Ns kShortestHang = 2 * kSecond;
 constexpr Ns kShortestInspected = kSecond;
+// A shorter inspection is judged whole, since half of it would show too little.
+constexpr Ns kLongLook = 8 * kSecond;
 
 Ns last_event_of(const Trace& trace) {
   Ns last = -kForever;
@@ -45,7 +47,8 @@ std::optional<Standstill> quiet_end_of(const Trace& trace) {
   const Ns longest_exit = std::clamp(worked.length(), kSecond, 10 * kSecond);
   const bool never_worked = trace.estimated && worked.length() < kMs;
   if (quiet.length() < (never_worked ? 0 : trace.cut_short ? kShortestInspected : longest_exit)) return std::nullopt;
-  return Standstill{quiet, {trace.estimated ? quiet.start : middle_of(quiet), quiet.end}};
+  const bool is_brief_look = trace.estimated && quiet.length() < kLongLook;
+  return Standstill{quiet, {is_brief_look ? quiet.start : middle_of(quiet), quiet.end}};
 }
 
 // The launching thread may be idle, as a server's first thread is, while others are in a cycle.

@@ -105,7 +105,9 @@ Verdict verdict_on(const IndexedTrace& index, Trails& trails, const Standstill::
     case State::kUnseen: return awaited ? Verdict::kHung : Verdict::kUnclear;
     case State::kAtWork:
     case State::kAwaitsGpu: return Verdict::kAtWork;
-    case State::kSleeping: return needed ? Verdict::kHung : Verdict::kSleeping;
+    case State::kSleeping:
+      if (needed) return Verdict::kHung;
+      return end.retries && job_serves(index, trails) ? Verdict::kIdle : Verdict::kSleeping;
     case State::kBlocked: break;
     default: return Verdict::kHung;
   }

@@ -40,7 +40,8 @@ GAPSCOPE_JSON_FIELDS(CollectiveSeries, FIELD(device), FIELD(group), FIELD(name),
 GAPSCOPE_JSON_FIELDS(RankSummary, FIELD(label), FIELD(rank), FIELD(trace), FIELD(device), FIELD(clock_offset_ns),
                      FIELD(collectives), FIELD(matched), FIELD(came_late), FIELD(waited_ns), FIELD(caused_ns));
 GAPSCOPE_JSON_FIELDS(Place, FIELD(count), FIELD(ranks), FIELD(state), FIELD(example));
-GAPSCOPE_JSON_FIELDS(StandstillSummary, FIELD(length_ns), FIELD(seen), FIELD(threads), FIELD(ranks));
+GAPSCOPE_JSON_FIELDS(StandstillSummary, FIELD(length_ns), FIELD(seen), FIELD(threads), FIELD(ranks),
+                     FIELD(waits_for_requests));
 GAPSCOPE_JSON_FIELDS(Report, FIELD(schema), FIELD(verdict), FIELD(trace), FIELD(source), FIELD(machine), FIELD(devices),
                      FIELD(findings), FIELD(origin_ns), FIELD(gaps), FIELD(observations), FIELD(missing_evidence),
                      FIELD(warnings), FIELD(stories), FIELD(rank), FIELD(world_size), FIELD(collectives), FIELD(ranks),

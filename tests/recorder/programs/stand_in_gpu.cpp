@@ -26,13 +26,15 @@ constexpr CUpti_CallbackId kSynchronize = 2;
 constexpr CUpti_CallbackId kQuery = 3;
 constexpr CUpti_CallbackId kGetDevice = 4;
 constexpr CUpti_CallbackId kMakeCondition = 5;
+constexpr CUpti_CallbackId kProfilerStart = 6;
 constexpr uint32_t kCuda124 = 22;
 constexpr const char* kCallNames[] = {nullptr,
                                       "cudaLaunchKernel_v7000",
                                       "cudaStreamSynchronize_ptsz_v7000",
                                       "cudaEventQuery_v3020",
                                       "cudaGetDevice_v3020",
-                                      "cudaGraphConditionalHandleCreate_v12030"};
+                                      "cudaGraphConditionalHandleCreate_v12030",
+                                      "cudaProfilerStart_v4000"};
 
 const std::map<CUpti_ActivityAttribute, size_t> kDefaults = {{CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, 3'200'000},
                                                              {CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT, 250},
@@ -52,6 +54,9 @@ struct Cupti {
   size_t filled = 0;
   size_t dropped = 0;
 
+  CUpti_CallbackFunc callback = nullptr;
+  void* callback_data = nullptr;
+  std::atomic<bool> follows_calls = false;
   bool subscribed = false;
   bool system_ids = false;
   bool stuck = false;  // the buffer holds work that has not finished
@@ -88,6 +93,7 @@ Cupti& cupti = *new Cupti;
 std::atomic<int64_t> clock_shift = 0;
 uint32_t last_correlation = 0;
 pid_t launching_thread = 0;
+std::atomic<bool> capturing = false;
 
 bool misbehaves(std::string_view how) {
   const char* chosen = std::getenv("STAND_IN");
@@ -96,6 +102,8 @@ bool misbehaves(std::string_view how) {
 
 uint32_t version_played() {
   if (misbehaves("cuda-12.1")) return 18;
+  if (misbehaves("newer") || misbehaves("future")) return 990000;
+  if (misbehaves("cuda-11.7")) return 17;
   return misbehaves("graphs-12.4") ? kCuda124 : 130000;
 }
 
@@ -170,13 +178,48 @@ bool load_injection() {
   return injection != nullptr && reinterpret_cast<int (*)()>(dlsym(injection, "InitializeInjection"))() != 0;
 }
 
+// As the CUDA runtime does, through the driver's own lookup.
+template <typename... Arguments>
+void call_driver(const char* name, Arguments... arguments) {
+  static const auto look_up = [] {
+    Dl_info library{};
+    dladdr(reinterpret_cast<void*>(load_injection), &library);
+    return reinterpret_cast<int (*)(const char*, void**)>(
+        dlsym(dlopen(library.dli_fname, RTLD_NOW), "cuGetProcAddress_stand_in"));
+  }();
+  void* function = nullptr;
+  look_up(name, &function);
+  reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
+}
+
 }  // namespace
 
 // By this name a stack shows that the thread waits for the GPU.
-extern "C" [[gnu::noinline]] void cuStandInSynchronize(uint64_t until) {  // NOLINT(readability-identifier-naming)
+extern "C" [[gnu::noinline]] int cuStandInSynchronize(uint64_t until) {  // NOLINT(readability-identifier-naming)
   while (wall_clock() < until) {
   }
+  CUpti_CallbackData call{};
+  call.callbackSite = CUPTI_API_EXIT;
+  call.functionName = "cuStreamSynchronize";
+  if (cupti.follows_calls) cupti.callback(cupti.callback_data, CUPTI_CB_DOMAIN_DRIVER_API, 0, &call);
+  return 0;
 }
+
+// Each name has a function of its own, as in the real driver.
+extern "C" int cuGetProcAddress_stand_in(const char* name, void** function) {  // NOLINT(readability-identifier-naming)
+  static const std::map<std::string_view, int (*)(uint64_t)> kFunctions = {
+      {"cuStreamSynchronize", cuStandInSynchronize},
+      {"cuLaunchKernel", [](uint64_t) { return 0; }},
+      {"cuStreamBeginCapture", [](uint64_t) { return capturing = true, 0; }},
+      {"cuStreamEndCapture", [](uint64_t) { return capturing = false, 0; }},
+      {"cuProfilerStart", [](uint64_t) { return add_call(kProfilerStart, wall_clock(), wall_clock()), 0; }},
+      {"cuProfilerStop", [](uint64_t) { return add_call(kGetDevice, 0, 0), 0; }}};
+  *function = reinterpret_cast<void*>(kFunctions.at(name));
+  return 0;
+}
+
+extern "C" void gpu_call(const char* name) { call_driver(name, uint64_t{0}); }
+extern "C" int gpu_has_cupti() { return cupti.subscribed ? 1 : 0; }
 
 // As CUDA 13 does, it leaves the record of a kernel that has not finished without its kind.
 extern "C" void gpu_all_reduce(int finishes) {
@@ -185,7 +228,8 @@ extern "C" void gpu_all_reduce(int finishes) {
   auto kernel = work<CUpti_ActivityKernel9>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, start + 1000, start + 20'000);
   kernel.name = "ncclDevKernel_AllReduce_Sum_f32_RING_LL";
   cupti.add(kernel, finishes != 0);
-  cuStandInSynchronize(finishes != 0 ? kernel.end : UINT64_MAX);
+  call_driver("cuLaunchKernel", uint64_t{99});
+  call_driver("cuStreamSynchronize", finishes != 0 ? kernel.end : UINT64_MAX);
 }
 
 extern "C" void gpu_push_range(const char* name) { nvtxRangePushA(name); }
@@ -195,6 +239,7 @@ void gpu_step(int microseconds) {
   static int step = 0;
   ++step;
   if (step == 30 && misbehaves("clock-set")) clock_shift = -3'600'000'000'000;
+  for (uint64_t handle = 1; handle <= 4; ++handle) call_driver("cuLaunchKernel", handle);
   nvtxRangePushA("step");
   const uint64_t start = wall_clock();
   const uint64_t end = start + 2000 + static_cast<uint64_t>(microseconds) * 1000;
@@ -205,6 +250,7 @@ void gpu_step(int microseconds) {
   kernel.gridX = 2;
   kernel.blockX = 32;
   kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
+  if (misbehaves("future")) kernel.blockX = INT32_MAX;  // as if its fields had moved
   const bool unlucky = step > 20 && step <= 30;
   if (unlucky && misbehaves("untimed")) kernel.start = kernel.end = 0;
   if (misbehaves("graphs-12.4")) {
@@ -214,7 +260,7 @@ void gpu_step(int microseconds) {
     cupti.add(kernel);
   }
   if (step == 30 && misbehaves("dropping")) cupti.dropped += 5;
-  cuStandInSynchronize(end);
+  call_driver("cuStreamSynchronize", end);
   add_call(kSynchronize, start + 1000, wall_clock());
   nvtxRangePop();
 }
@@ -223,7 +269,7 @@ GAPSCOPE_JAVA_STEP
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUptiResult cuptiGetVersion(uint32_t* version) {
-  *version = misbehaves("future") ? 990000 : version_played();
+  *version = version_played();
   return CUPTI_SUCCESS;
 }
 
@@ -243,13 +289,31 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc /*callback*/, void* /*data*/) {
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc callback, void* data) {
+  if (capturing) std::abort();
   if (cupti.subscribed) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   if (cupti.attributes != kDefaults || !cupti.calls.empty() || !cupti.kinds.empty() || cupti.buffer != nullptr)
     return CUPTI_ERROR_UNKNOWN;  // the last client left its own behind
   cupti.subscribed = true;
-
+  cupti.callback = callback;
+  cupti.callback_data = data;
   *handle = reinterpret_cast<CUpti_SubscriberHandle>(&cupti);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle /*handle*/, CUpti_CallbackDomain /*domain*/) {
+  cupti.follows_calls = enable != 0;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiFinalize() {
+  if (gettid() != launching_thread || capturing) std::abort();
+  const std::lock_guard lock(cupti.mutex);
+  cupti.kinds.clear();
+  cupti.calls.clear();
+  cupti.buffer = nullptr;
+  cupti.size = cupti.filled = 0;
+  cupti.follows_calls = cupti.subscribed = false;
   return CUPTI_SUCCESS;
 }
 
