@@ -63,7 +63,7 @@ std::optional<News> Ledger::add_burst(const Report& report, double launches_a_se
   ++totals_.bursts;
   if (report.span_ns() == 0 || report.devices.front().absent) return std::nullopt;
   burst_idle_share_ = share_of(report.idle_ns(), report.span_ns());
-  if (const auto& steps = report.devices.front().steps) {
+  if (const auto& steps = report.devices.front().steps; steps && !report.estimated) {
     launches_a_step_ = launches_a_second * share_of(steps->median_ns, kSecond);
     launches_a_second_ = launches_a_second;
     totals_.step = steps->median_ns;

@@ -1,5 +1,5 @@
 // Loaded by the CUDA driver through CUDA_INJECTION64_PATH. The program's threads only borrow and return buffers;
-// one thread of ours does everything else, and switches CUPTI as the channel says.
+// one thread of ours does everything else, but for switching CUPTI in mid-run.
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -10,9 +10,9 @@
 #include <cstdlib>
 #include <utility>
 
-#include "probes/cupti/attachment.h"
 #include "probes/cupti/nursery.h"
 #include "probes/cupti/overdue.h"
+#include "probes/cupti/switcher.h"
 #include "probes/cupti/translator.h"
 #include "probes/format/job_place.h"
 
@@ -31,20 +31,21 @@ void note_unavailable(rec::Channel& channel, const std::string& why) {
 
 class GpuRecorder {
  public:
-  GpuRecorder(rec::Channel& channel, Use& use) : channel_(channel), use_(use) {}
-
-  // If recording is under way, the program goes on only when CUPTI is attached. Throws Unavailable.
+  // These two throw Unavailable.
+  GpuRecorder(rec::Channel& channel, Use& use, void (*at_exit)())
+      : channel_(channel), use_(use), switcher_(channel, use, at_exit) {}
   void start();
 
-  // Hands over the last records and ends our thread. Returns whether recording was under way.
+  // Hands over the last records and ends our thread. Returns whether more were wanted.
   bool finish();
 
   // Leaves CUPTI to another client.
   void stand_down();
 
  private:
-  bool is_wanted() const { return channel_.recording_gpu; }
-  bool switch_on();
+  bool is_wanted() const { return channel_.recording_gpu && use_.state != Use::State::kUnable; }
+  void begin_keeping();
+  void end_keeping(Use::State state);
   void work();
   void record();
   bool wait_for_turn();
@@ -52,8 +53,7 @@ class GpuRecorder {
   rec::Channel& channel_;
   Use& use_;
   const pid_t pid_ = getpid();
-  const pid_t starter_ = gettid();
-  std::optional<Attachment> attachment_;  // CUPTI is not even loaded before it is needed
+  Switcher switcher_;
   int64_t keep_from_ = 0;
 
   std::mutex mutex_;
@@ -64,19 +64,19 @@ class GpuRecorder {
 
 void GpuRecorder::start() {
   use_.state = Use::State::kOff;
-  if (is_wanted()) switch_on();
+  if (!channel_.watching && switcher_.want(is_wanted())) begin_keeping();
+  const Nursery nursery(channel_, use_);
   pthread_t thread{};
   const int error = pthread_create(
       &thread, nullptr, [](void* self) -> void* { return static_cast<GpuRecorder*>(self)->work(), nullptr; }, this);
   if (error == 0) return void(pthread_detach(thread));
-  if (attachment_) attachment_->stand_down();
-  if (use_.state == Use::State::kOn) --channel_.gpu_probes;
+  switcher_.stand_down();
+  end_keeping(Use::State::kUnable);
+  finished_ = true;
   throw Unavailable("no thread could be started");
 }
 
-bool GpuRecorder::switch_on() {
-  if (!attachment_) attachment_.emplace(channel_, use_, starter_);
-  if (!attachment_->attach()) return false;
+void GpuRecorder::begin_keeping() {
   ++channel_.gpu_probes;
   keep_from_ = rec::clock_now();
   const rec::Event now = rec::on_this_thread(keep_from_, keep_from_);
@@ -84,7 +84,10 @@ bool GpuRecorder::switch_on() {
     rec::write_once(channel_, rec::Rank{now, place->rank, place->world_size});
   rec::write_once(channel_, rec::Watch{now, rec::Watch::What::kGpu});
   use_.state = Use::State::kOn;
-  return true;
+}
+
+void GpuRecorder::end_keeping(Use::State state) {
+  if (use_.state.exchange(state) == Use::State::kOn) --channel_.gpu_probes;
 }
 
 bool GpuRecorder::wait_for_turn() {
@@ -95,8 +98,8 @@ bool GpuRecorder::wait_for_turn() {
 
 // For as long as it is wanted.
 void GpuRecorder::record() {
-  const Library& library = attachment_->library();
-  BufferPool& pool = attachment_->pool();
+  const Library& library = switcher_.attachment().library();
+  BufferPool& pool = switcher_.attachment().pool();
   Translator translator(library, channel_);
   Overdue overdue;
   size_t bytes = 0;
@@ -126,19 +129,17 @@ void GpuRecorder::record() {
 void GpuRecorder::work() {
   do {
     try {
-      if (use_.state == Use::State::kOff && is_wanted()) switch_on();
-      if (use_.state == Use::State::kOn) record();
+      if (use_.state != Use::State::kOn && switcher_.want(is_wanted())) begin_keeping();
+      if (use_.state != Use::State::kOn) continue;
+      record();
+      end_keeping(Use::State::kOff);
     } catch (const std::exception& error) {
       note_unavailable(channel_, error.what());
-      if (use_.state.exchange(Use::State::kUnable) == Use::State::kOn) --channel_.gpu_probes;
+      end_keeping(Use::State::kUnable);
     }
-    if (auto on = Use::State::kOn; use_.state.compare_exchange_strong(on, Use::State::kOff)) --channel_.gpu_probes;
-    if (!attachment_) continue;
-    // Only the interposer's hooks can tell that no stream is being captured.
-    if (channel_.launchers.wanted && !finishing_) attachment_->ask_to_detach();
-    attachment_->tidy();
   } while (wait_for_turn());
-  use_.state = Use::State::kUnable;
+  switcher_.give_up();
+  end_keeping(Use::State::kUnable);
   const std::lock_guard lock(mutex_);
   finished_ = true;
   changed_.notify_all();
@@ -158,7 +159,7 @@ void GpuRecorder::stand_down() {
   if (getpid() != pid_) return;
   if (finish())
     rec::write_note(channel_, "GPU activity is recorded only up to where the program started its own profiler.");
-  if (attachment_) attachment_->stand_down();
+  switcher_.stand_down();
 }
 
 GpuRecorder* the_recorder = nullptr;  // never destroyed
@@ -169,17 +170,14 @@ void begin_recording(rec::Channel& channel) {
   Use& use = shared != nullptr ? *shared : without_interposer;
   if (use.claimed) throw Unavailable("another profiler is using CUPTI");
   ++channel.gpu_processes;
-  const Nursery nursery(channel);
-  if (nursery.cpu_count() > 1) use.starter = gettid();
-  the_recorder = new GpuRecorder(channel, use);
-  try {
-    the_recorder->start();
-  } catch (const Unavailable&) {
-    use.state = Use::State::kUnable;
-    throw;
-  }
+  if (!use.hooked) channel.has_uncounted_launches = true;
+  const auto at_exit = [] {
+    if (the_recorder != nullptr) the_recorder->finish();
+  };
+  the_recorder = new GpuRecorder(channel, use, at_exit);
+  the_recorder->start();
   use.stand_down = [] { the_recorder->stand_down(); };
-  std::atexit([] { the_recorder->finish(); });
+  std::atexit(at_exit);
 }
 
 }  // namespace

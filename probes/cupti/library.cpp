@@ -8,6 +8,7 @@
 #include <cstring>
 #include <vector>
 
+#include "probes/cupti/driver.h"
 #include "probes/cupti/stand_down.h"
 
 namespace gapscope::cupti {
@@ -28,13 +29,10 @@ bool find(void* library, const char* name, Function& function) {
   return function != nullptr;
 }
 
-void* driver() { return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD); }
-
 // CUPTI needs a driver of its own major version or a later one.
 bool suits_driver(std::string_view name) {
-  decltype(&cuDriverGetVersion) get_version = nullptr;
-  int version = 0;
-  if (!find(driver(), "cuDriverGetVersion", get_version) || get_version(&version) != CUDA_SUCCESS) return true;
+  const int version = driver_version();
+  if (version == 0) return true;
   return std::atoi(name.data() + name.rfind('.') + 1) <= version / 1000;
 }
 
@@ -89,26 +87,6 @@ void Library::check(CUptiResult result, const char* what) const {
 std::string_view Library::call_name(CUpti_CallbackDomain domain, CUpti_CallbackId id) const {
   const char* name = nullptr;
   return cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name != nullptr ? name : "";
-}
-
-DeviceFacts describe_device(uint32_t device) {
-  DeviceFacts facts;
-  const auto number = static_cast<CUdevice>(device);
-  decltype(&cuDeviceGetName) get_name = nullptr;
-  decltype(&cuDeviceGetUuid) get_uuid = nullptr;
-  decltype(&cuDeviceGetAttribute) get_attribute = nullptr;
-  if (char name[128] = {};
-      find(driver(), "cuDeviceGetName", get_name) && get_name(name, sizeof name - 1, number) == 0) {
-    facts.name = name;
-  }
-  if (CUuuid uuid{}; find(driver(), "cuDeviceGetUuid_v2", get_uuid) && get_uuid(&uuid, number) == 0) {
-    facts.uuid.assign(uuid.bytes, sizeof uuid.bytes);
-  }
-  if (int engines = 0; find(driver(), "cuDeviceGetAttribute", get_attribute) &&
-                       get_attribute(&engines, CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, number) == 0) {
-    facts.copy_engines = static_cast<uint32_t>(engines);
-  }
-  return facts;
 }
 
 }  // namespace gapscope::cupti

@@ -1,8 +1,9 @@
-// The few functions of CUPTI and the driver that the probe uses, found at run time. Tests load a stand-in.
+// The few functions of CUPTI that the probe uses, found at run time. Tests load a stand-in.
 #pragma once
 
 #include <cupti.h>
 
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 
@@ -13,6 +14,7 @@ constexpr uint32_t kCuda120 = 18;
 constexpr uint32_t kCuda122 = 20;
 constexpr uint32_t kCuda124 = 22;
 constexpr uint32_t kCuda126 = 24;
+constexpr uint32_t kCuda128 = 26;
 constexpr uint32_t kCuda129 = 28;
 constexpr uint32_t kCuda130 = 130000;
 constexpr uint32_t kCuda133 = 130300;
@@ -52,6 +54,7 @@ struct Library {
   EnableCall enable_driver_call = nullptr;
   uint32_t version = 0;
   bool in_distributed_job = false;
+  bool is_switched = false;  // in mid-run
 
   // The user's choice, else the one that the program has loaded, else one that suits the driver. Throws Unavailable.
   static Library load(const std::string& chosen);
@@ -62,7 +65,13 @@ struct Library {
   // Timing a graph as a whole is cheaper. But these versions then lose the times of whichever graph is running when
   // a buffer is handed over: on a busy GPU, dozens in each second. And ranks are matched by their collectives, which
   // only the nodes show.
-  bool times_graphs_by_node() const { return in_distributed_job || (version >= kCuda122 && version <= kCuda129); }
+  bool times_graphs_by_node() const {
+    return in_distributed_job || (is_switched && std::getenv("GS_WHOLE") == nullptr) ||
+           (version >= kCuda122 && version <= kCuda129);
+  }
+
+  // Older ones crash the program, or its graphs, if they are switched while it has any.
+  bool can_be_switched_under_graphs() const { return version >= kCuda128 || std::getenv("GS_ALL") != nullptr; }
 
   // Its records are then checked before they are believed.
   bool is_newer_than_known() const { return version >= kCuda133; }
@@ -70,14 +79,5 @@ struct Library {
   // Empty if there is no such call.
   std::string_view call_name(CUpti_CallbackDomain domain, CUpti_CallbackId id) const;
 };
-
-struct DeviceFacts {
-  std::string uuid;
-  std::string name;
-  uint32_t copy_engines = 0;
-};
-
-// Asks the driver, which must have finished starting. What it does not tell stays empty.
-DeviceFacts describe_device(uint32_t device);
 
 }  // namespace gapscope::cupti

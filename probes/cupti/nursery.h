@@ -15,7 +15,7 @@ namespace gapscope::cupti {
 // if the program has pinned itself to one.
 class Nursery {
  public:
-  explicit Nursery(rec::Channel& channel) : channel_(channel) {
+  Nursery(rec::Channel& channel, Use& use) : channel_(channel) {
     const auto supervisor = static_cast<pid_t>(channel.supervisor);
     sigset_t all;
     sigfillset(&all);
@@ -25,6 +25,7 @@ class Nursery {
     widened_ = sched_getaffinity(0, sizeof own_cpus_, &own_cpus_) == 0 &&
                sched_getaffinity(supervisor, sizeof job_cpus_, &job_cpus_) == 0 && !CPU_EQUAL(&own_cpus_, &job_cpus_) &&
                sched_setaffinity(0, sizeof job_cpus_, &job_cpus_) == 0;
+    if (CPU_COUNT(&job_cpus_) > 1) use.starter = gettid();
   }
   Nursery(const Nursery&) = delete;
   Nursery& operator=(const Nursery&) = delete;
@@ -35,8 +36,6 @@ class Nursery {
     rec::write_once(channel_, rec::ThreadName{rec::on_this_thread(now, now), name_});  // the other may have been seen
     pthread_sigmask(SIG_SETMASK, &signals_, nullptr);
   }
-
-  int cpu_count() const { return CPU_COUNT(&job_cpus_); }
 
  private:
   rec::Channel& channel_;

@@ -20,9 +20,13 @@ struct Use {
 
   std::atomic<State> state = State::kUnable;
   std::atomic<void (*)()> stand_down = nullptr;  // leaves CUPTI to another client
-  std::atomic<int> captures = 0;                 // of streams, under way
-  std::atomic<bool> switching = false;           // no capture may begin meanwhile
+  // CUPTI is switched in one of the program's calls, while the interposer's hooks keep its other threads out.
+  std::atomic<bool> hooked = false;                            // the program launches through them
+  std::atomic<void (*)(bool after_wait)> take_turn = nullptr;  // set while a switch is wanted
+  std::atomic<bool> switching = false;
+  std::atomic<int> captures = 0;  // of streams, under way
   std::atomic<bool> has_graphs = false;
+
   std::atomic<bool> claimed = false;  // the program uses CUPTI itself
   // The program's thread that starts ours, and meanwhile bears their name. 0 if ours have no CPU to spin on.
   std::atomic<int> starter = 0;

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "probes/cupti/driver.h"
 #include "probes/cupti/layout_check.h"
 
 namespace gapscope::cupti {

@@ -23,8 +23,10 @@ constinit std::atomic<uint32_t> step_after_last = 0;
 void open_range() {
   channel->range.opened = true;
   const cupti::Use& use = gapscope_cupti_use;
-  wait_while(
-      [&] { return !channel->over && use.captures == 0 && (!channel->recording || use.state == GpuState::kOff); });
+  wait_while([&] {
+    offer_turn(true);
+    return !channel->over && use.captures == 0 && (!channel->recording || use.state == GpuState::kOff);
+  });
 }
 
 void close_range() {

@@ -14,6 +14,12 @@ enum class ThreadOwner : uint8_t { kUnknown, kProgram, kCupti };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local ThreadOwner thread_owner = ThreadOwner::kUnknown;
 
+// Between two of the program's calls, lets the probe switch CUPTI if it wants to.
+inline void offer_turn(bool after_wait) {
+  if (const auto take_turn = gapscope_cupti_use.take_turn.load(std::memory_order_acquire)) [[unlikely]]
+    take_turn(after_wait);
+}
+
 ThreadOwner find_thread_owner();
 
 // Whether this thread was started by the CUPTI probe, and has CPUs to spare.

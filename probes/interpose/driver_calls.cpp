@@ -20,6 +20,7 @@ enum class Role : uint8_t {
   kLaunch,
   kLaunchEx,
   kGraphLaunch,
+  kGraphChange,
   kCopy,
   kWait,
   kBeginCapture,
@@ -40,6 +41,9 @@ constexpr KnownCall kDriverCalls[] = {
     {"cuLaunchKernel", Role::kLaunch},
     {"cuLaunchCooperativeKernel", Role::kLaunch},
     {"cuGraphLaunch", Role::kGraphLaunch},
+    {"cuGraphInstantiate", Role::kGraphChange},
+    {"cuGraphExecUpdate", Role::kGraphChange},
+    {"cuGraphExecDestroy", Role::kGraphChange},
     {"cuMemcpyAsync", Role::kCopy},
     {"cuMemcpyHtoD", Role::kCopy},
     {"cuMemcpyDtoH", Role::kCopy},
@@ -62,30 +66,39 @@ struct Hook {
   std::atomic<Role> role;
 };
 
-constexpr size_t kHooks = 96;
+constexpr size_t kHooks = 128;
 constinit Hook hooks[kHooks] = {};
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local rec::Launchers::Slot* own_slot = nullptr;
 
+// A thread first says that it is in a call and then looks for a switch, and the switch does the reverse.
 [[gnu::always_inline]] inline int counted(bool is_work, const auto& call) {
   if (own_slot == nullptr) [[unlikely]]
     own_slot = &channel->launchers.claim(own_pid, own_tid());
   rec::Launchers::Slot& slot = *own_slot;
-  slot.in_call.store(true, std::memory_order_relaxed);
+  slot.in_call = true;
+  if (gapscope_cupti_use.switching) [[unlikely]] {
+    wait_while([&] {
+      slot.in_call = true;
+      return gapscope_cupti_use.switching && (slot.in_call = false, true);
+    });
+  }
   const int result = call();
-  slot.in_call.store(false, std::memory_order_relaxed);
+  slot.in_call.store(false, std::memory_order_release);
   if (is_work) slot.launches.store(slot.launches.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   return result;
 }
 
-// CUPTI makes calls of its own when it is switched, which would spoil a capture.
 int beginning_capture(const auto& call) {
-  cupti::Use& use = gapscope_cupti_use;
-  ++use.captures;
-  use.has_graphs = true;
-  wait_while([&] { return use.switching.load(); });
-  const int result = call();
-  if (result != 0) --use.captures;
+  gapscope_cupti_use.has_graphs = true;
+  ++gapscope_cupti_use.captures;
+  const int result = counted(false, call);
+  if (result != 0) --gapscope_cupti_use.captures;
+  return result;
+}
+
+int then_offering_turn(bool after_wait, int result) {
+  if (result == 0) offer_turn(after_wait);
   return result;
 }
 
@@ -109,11 +122,12 @@ int ending_capture(const auto& call) {
     case Role::kLaunch:
     case Role::kLaunchEx:
       if (counts_steps) count_launch(w[role == Role::kLaunchEx ? 1 : 0], role == Role::kGraphLaunch);
-      return counted(true, call);
+      return then_offering_turn(false, counted(true, call));
+    case Role::kGraphChange: gapscope_cupti_use.has_graphs = true; return counted(false, call);
     case Role::kCopy:
     case Role::kWait:
       if (counts_steps) count_exchange();
-      return counted(role == Role::kCopy, call);
+      return then_offering_turn(role == Role::kWait, counted(role == Role::kCopy, call));
     case Role::kBeginCapture: return beginning_capture(call);
     case Role::kEndCapture: return ending_capture(call);
     case Role::kProfilerStart:
@@ -147,6 +161,7 @@ void* counting_driver_call(const char* name, void* found) {
     void* target = nullptr;
     if (!hooks[i].target.compare_exchange_strong(target, found) && target != found) continue;
     hooks[i].role = known->role;
+    gapscope_cupti_use.hooked = true;
     return reinterpret_cast<void*>(kHooked[i]);
   }
   return found;

@@ -25,8 +25,8 @@ constinit std::atomic<Lookup> next_dlsym = nullptr;
 
 [[gnu::noinline]] void* look_up_cuda(Lookup next, void* library, const char* name, const void* caller) {
   void* const found = next(library, name);
-  if (found == nullptr) return nullptr;
-  return std::strncmp(name, "cupti", 5) == 0 ? yielding_cupti(name, found, caller) : counting_driver_call(name, found);
+  if (found == nullptr || is_cupti_or_ours(caller)) return found;
+  return std::strncmp(name, "cupti", 5) == 0 ? yielding_cupti(name, found) : counting_driver_call(name, found);
 }
 
 }  // namespace

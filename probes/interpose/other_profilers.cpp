@@ -34,14 +34,6 @@ void* hidden_definition(const char* symbol, const void* ours, const void* caller
   return found;
 }
 
-// Ours are the probe, and this library, which looks up what it hides.
-bool is_cupti_or_ours(const void* caller) {
-  const auto library = runtimes::LoadedObject::holding(caller);
-  if (!library) return false;
-  const std::string_view name = library->path().substr(library->path().rfind('/') + 1);
-  return name.starts_with("libcupti.so") || name.starts_with("libgapscope_");
-}
-
 void step_aside() {
   gapscope_cupti_use.claimed = true;
   if (const auto stand_down = gapscope_cupti_use.stand_down.exchange(nullptr)) stand_down();
@@ -68,10 +60,18 @@ Word claim_after_yielding(Word a, Word b, Word c, Word d) {
 
 }  // namespace
 
-void* yielding_cupti(const char* name, void* found, const void* caller) {
+// Ours are the probe, and this library, which looks up what it hides.
+bool is_cupti_or_ours(const void* code) {
+  const auto library = runtimes::LoadedObject::holding(code);
+  if (!library) return false;
+  const std::string_view name = library->path().substr(library->path().rfind('/') + 1);
+  return name.starts_with("libcupti.so") || name.starts_with("libgapscope_");
+}
+
+void* yielding_cupti(const char* name, void* found) {
   constexpr Claim kYielding[] = {claim_after_yielding<0>, claim_after_yielding<1>, claim_after_yielding<2>};
   const auto index = std::ranges::find(kClaims, name) - std::begin(kClaims);
-  if (index == std::ssize(kClaims) || is_cupti_or_ours(caller)) return found;
+  if (index == std::ssize(kClaims)) return found;
   found_claims[index] = found;
   return reinterpret_cast<void*>(kYielding[index]);
 }

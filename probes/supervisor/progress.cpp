@@ -15,7 +15,7 @@ constexpr int64_t kLately = 10'000 * rec::kMillisecond;
 
 Progress ProgressMeter::read(int64_t now) {
   threads_.resize(std::min<size_t>(channel_.launchers.used, rec::Launchers::kSlots));
-  Progress progress{.uses_gpu = channel_.gpu_processes > 0};
+  Progress progress{.is_uncounted = channel_.has_uncounted_launches};
   for (size_t i = 0; i < threads_.size(); ++i) {
     const uint64_t launches = channel_.launchers.slots[i].launches;
     if (launches != threads_[i].launches) threads_[i] = {launches, launched_at_ = now};

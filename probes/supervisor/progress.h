@@ -11,9 +11,9 @@
 namespace gapscope::supervisor {
 
 struct Progress {
-  uint64_t launches = 0;    // so far
-  bool awaits_gpu = false;  // each process that has launched lately is in a call of the driver's
-  bool uses_gpu = false;    // even if its launches cannot be counted
+  uint64_t launches = 0;      // so far
+  bool awaits_gpu = false;    // each process that has launched lately is in a call of the driver's
+  bool is_uncounted = false;  // a process reaches the driver past our hooks
 };
 
 // Reads what the job's threads count, and what NVML says of their GPUs.

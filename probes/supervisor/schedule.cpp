@@ -39,7 +39,7 @@ Schedule::Schedule(const WatchSettings& settings, int64_t now)
       reaction_(kQuickestReaction),
       steady_since_(now),
       verdict_due_(now + kPatienceAtStart * settings.hang_after),
-      routine_due_(now + std::min(settings.every, kLongestStartUp)),
+      routine_due_(now + kLongestStartUp),
       second_start_(now) {}
 
 int64_t Schedule::time_to_verdict() const {
@@ -88,8 +88,9 @@ std::optional<Schedule::Order> Schedule::next(int64_t now, bool may_burst) {
     looked_ = true;
     return Order{Reason::kStandstill, std::max(verdict_due_ - now, look_for_hang / 2)};
   }
-  // Where launches cannot be counted, bursts are all that there is.
-  const bool is_working = first_launch_ != 0 ? settled_ && now - away_since_ < kQuickestReaction : progress_.uses_gpu;
+  // Where launches cannot be counted, routine captures are all that there is.
+  const bool is_working =
+      first_launch_ != 0 ? settled_ && now - away_since_ < kQuickestReaction : progress_.is_uncounted;
   if (!is_working || !may_burst) return std::nullopt;
   if (pace_.has_slowed() && bursts_.left >= settings_.burst) return Order{Reason::kSlowdown, settings_.burst};
   // One is always kept for a slowdown.

@@ -5,7 +5,7 @@
 namespace gapscope::supervisor {
 namespace {
 
-constexpr int64_t kLongestWaitForProbes = 2000 * rec::kMillisecond;
+constexpr int64_t kLongestWaitForProbes = 3000 * rec::kMillisecond;
 
 }  // namespace
 

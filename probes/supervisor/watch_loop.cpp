@@ -57,19 +57,37 @@ class WatchLoop {
                          meter_.utilisation()});
   }
 
-  // Returns the launches a second.
-  double burst(const outside::Descriptor& file, int64_t length) {
-    Take take(job_, file.duplicate());
+  struct Burst {
+    outside::Descriptor recording = outside::Descriptor::in_memory();
+    double launches_a_second = 0;
+  };
+
+  // Where CUPTI cannot be attached, a look from outside takes its place.
+  Burst burst(int64_t length) {
+    Burst made;
+    Take take(job_, made.recording.duplicate());
     const auto goes_on = [&] { return follow(), take.turn() && job_.pause(); };
     while (take.awaits_gpu() && goes_on()) {
     }
     const int64_t start = rec::clock_now();
     const uint64_t before = launches_;
-    while (rec::clock_now() < start + length && goes_on()) {
+    if (job_.channel.gpu_probes > 0) {
+      while (rec::clock_now() < start + length && goes_on()) {
+      }
+      made.launches_a_second =
+          1e9 * static_cast<double>(launches_ - before) / static_cast<double>(rec::clock_now() - start);
+      take.end();
+      return made;
     }
-    const double rate = 1e9 * static_cast<double>(launches_ - before) / static_cast<double>(rec::clock_now() - start);
     take.end();
-    return rate;
+    made = {};
+    write_inspection(from_outside_, job_.facts, made.recording.duplicate(),
+                     [&, timer = look_for(length)](rec::Channel& channel) {
+                       job_.drain();
+                       follow();
+                       return job_.pause(0) ? timer(channel) : Look::kIsOvertaken;
+                     });
+    return made;
   }
 
   // Until launches resume, or someone asks.
@@ -97,7 +115,9 @@ class WatchLoop {
     if (order.reason == Capture::Reason::kStandstill) {
       look(capture.recording, order.length, from_outside_, false);
     } else {
-      capture.launches_a_second = burst(capture.recording, order.length);
+      Burst made = burst(order.length);
+      capture.recording = std::move(made.recording);
+      capture.launches_a_second = made.launches_a_second;
     }
     const int64_t now = rec::clock_now();
     capture.quiet_for = now - schedule_.quiet_since();
@@ -110,7 +130,7 @@ class WatchLoop {
   void answer(const Question& question) {
     outside::Descriptor file = outside::Descriptor::in_memory();
     if (rec::clock_now() - schedule_.quiet_since() < kStandsStillAfter && launches_ > 0 && question.duration > 0) {
-      burst(file, question.duration);
+      file = burst(question.duration).recording;
     } else {
       Settings settings = from_outside_;
       settings.with_source = settings.with_source && question.with_source;

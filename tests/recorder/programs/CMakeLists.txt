@@ -19,6 +19,7 @@ add_custom_target(recorded_programs DEPENDS stalls hangs manners deny_perf futur
 
 if(TARGET gapscope_cupti)
   add_library(stand_in_gpu MODULE stand_in_gpu.cpp)
+  target_link_options(stand_in_gpu PRIVATE LINKER:-soname,libcuda.so.1)
   add_library(bare_cupti MODULE bare_cupti.cpp)
   foreach(library stand_in_gpu bare_cupti)
     target_include_directories(${library} SYSTEM PRIVATE ${GAPSCOPE_CUPTI_INCLUDE} ${CUDAToolkit_INCLUDE_DIRS})

@@ -198,10 +198,6 @@ void call_driver(const char* name, Arguments... arguments) {
 extern "C" [[gnu::noinline]] int cuStandInSynchronize(uint64_t until) {  // NOLINT(readability-identifier-naming)
   while (wall_clock() < until) {
   }
-  CUpti_CallbackData call{};
-  call.callbackSite = CUPTI_API_EXIT;
-  call.functionName = "cuStreamSynchronize";
-  if (cupti.follows_calls) cupti.callback(cupti.callback_data, CUPTI_CB_DOMAIN_DRIVER_API, 0, &call);
   return 0;
 }
 
@@ -235,7 +231,7 @@ extern "C" void gpu_all_reduce(int finishes) {
 extern "C" void gpu_push_range(const char* name) { nvtxRangePushA(name); }
 
 void gpu_step(int microseconds) {
-  [[maybe_unused]] static const bool injected = load_injection();
+  [[maybe_unused]] static const bool injected = (call_driver("cuStreamSynchronize", uint64_t{0}), load_injection());
   static int step = 0;
   ++step;
   if (step == 30 && misbehaves("clock-set")) clock_shift = -3'600'000'000'000;
@@ -268,6 +264,18 @@ void gpu_step(int microseconds) {
 GAPSCOPE_JAVA_STEP
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+CUresult cuCtxGetCurrent(CUcontext* /*context*/) {
+  CUpti_CallbackData call{};
+  call.callbackSite = CUPTI_API_EXIT;
+  if (cupti.follows_calls) cupti.callback(cupti.callback_data, CUPTI_CB_DOMAIN_DRIVER_API, 0, &call);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext /*context*/) { return CUDA_SUCCESS; }
+CUresult cuEventCreate(CUevent* /*event*/, unsigned /*flags*/) { return CUDA_SUCCESS; }
+extern "C" CUresult cuCtxRecordEvent(CUcontext /*context*/, CUevent /*event*/) { return CUDA_SUCCESS; }
+CUresult cuEventQuery(CUevent /*event*/) { return misbehaves("resident") ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS; }
+
 CUptiResult cuptiGetVersion(uint32_t* version) {
   *version = version_played();
   return CUPTI_SUCCESS;
@@ -290,7 +298,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc callback, void* data) {
-  if (capturing) std::abort();
+  if (capturing || misbehaves("resident")) std::abort();
   if (cupti.subscribed) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   if (cupti.attributes != kDefaults || !cupti.calls.empty() || !cupti.kinds.empty() || cupti.buffer != nullptr)
     return CUPTI_ERROR_UNKNOWN;  // the last client left its own behind
