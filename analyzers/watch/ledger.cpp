@@ -74,8 +74,8 @@ std::optional<News> Ledger::add_burst(const Report& report, double launches_a_se
     if (!is_a_fault(finding) || finding.hang || finding.stalls.median_ns >= kCountedStall) continue;
     const double share = share_of(finding.lost_ns, report.span_ns());
     if (finding.gap_count > 1) shares_[finding.cause] += share;
-    if (share >= kNewsworthyShare && !is_real_idle(finding) && !waits_for_requests(report) &&
-        news.findings.size() < kMostFindingsInNews && is_new("burst", finding, share))
+    if (share >= kNewsworthyShare && !is_real_idle(finding) && (slowed_to || !finding.is(Cause::kUnknown)) &&
+        !waits_for_requests(report) && news.findings.size() < kMostFindingsInNews && is_new("burst", finding, share))
       news.findings.push_back(finding);
   }
   if (news.findings.empty()) return std::nullopt;

@@ -50,7 +50,7 @@ void Attachment::attach(bool in_mid_run) {
   const Nursery nursery(channel_, use_);
   starter_ = gettid();
   library_.is_switched = in_mid_run;
-  pool_.prepare();
+  if (in_mid_run) pool_.reset();
   library_.check(library_.cuptiSubscribe(&subscriber_, on_call, this), "accept a subscriber");
   attached_ = true;
   try {
@@ -64,14 +64,19 @@ void Attachment::attach(bool in_mid_run) {
   }
 }
 
+void Attachment::mute() {
+  disable_records(library_);
+  library_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  muted_ = true;
+}
+
 // NVIDIA asks that this be done at the end of a call, so we make one.
 void Attachment::detach() {
   detacher_ = gettid();
   library_.cuptiEnableDomain(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API);
   make_driver_call();
   if (detacher_.exchange(0) != 0) return void(library_.cuptiEnableDomain(0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API));
-  pool_.release();
-  attached_ = false;
+  attached_ = muted_ = false;
   ++channel_.detachments;
 }
 
@@ -86,8 +91,7 @@ void Attachment::on_call(void* self, CUpti_CallbackDomain /*domain*/, CUpti_Call
 
 void Attachment::stand_down() {
   if (!attached_.exchange(false)) return;
-  disable_records(library_);
-  library_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);  // the next client must get no buffer of ours
+  mute();  // the next client must get no buffer of ours
   tuning_.undo(library_);
   library_.cuptiUnsubscribe(subscriber_);
 }

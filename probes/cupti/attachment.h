@@ -21,7 +21,10 @@ class Attachment {
 
   // Throws Unavailable.
   void attach(bool in_mid_run);
+  // Detaching takes two steps, and some time between them, for threads to leave CUPTI's code and its worker to finish.
+  void mute();
   void detach();
+  bool is_muted() const { return muted_; }
 
   // Leaves CUPTI to another client.
   void stand_down();
@@ -38,6 +41,7 @@ class Attachment {
   BufferPool pool_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   std::atomic<bool> attached_ = false;
+  bool muted_ = false;
   std::atomic<pid_t> starter_ = 0;  // of CUPTI's threads
   std::atomic<pid_t> detacher_ = 0;
 };

@@ -36,20 +36,17 @@ BufferPool::Shelf::Shelf(size_t slots, size_t bytes_each) : slot_bytes(bytes_eac
 
 void BufferPool::Shelf::clear() {
   madvise(memory.data(), memory.size(), MADV_DONTNEED);
+  std::memset(memory.data(), 0, kTouchedBytes);
   free.clear();
   for (size_t slot = memory.size() / slot_bytes; slot-- > 0;) free.push_back(memory.data() + slot * slot_bytes);
 }
 
-void BufferPool::release() {
+void BufferPool::reset() {
   const std::lock_guard lock(mutex_);
   small_.clear();
   large_.clear();
   lent_.clear();
   filled_.clear();
-}
-
-void BufferPool::prepare() {
-  for (const Shelf* shelf : {&small_, &large_}) std::memset(shelf->memory.data(), 0, kTouchedBytes);
 }
 
 BufferPool::BufferPool()

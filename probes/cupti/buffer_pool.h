@@ -28,9 +28,8 @@ class BufferPool {
   // Recycles them unread. It allocates nothing, and so cannot throw.
   void discard();
 
-  // Once CUPTI is detached, and has no hold on any. The memory goes back to the system until prepare().
-  void release();
-  void prepare();
+  // Once CUPTI is detached, and has no hold on any.
+  void reset();
 
   // CUPTI keeps a buffer until all work in it has finished, which under a steady queue means until it is full.
   // So buffers are sized to fill in a fraction of a second at the rate seen.

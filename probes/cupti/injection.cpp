@@ -26,7 +26,8 @@ constexpr int64_t kFlushPeriod = 200 * rec::kMillisecond;
 constexpr auto kLongestFarewell = 3s;  // exit() may have been called from inside CUPTI, with its locks held
 
 void note_unavailable(rec::Channel& channel, const std::string& why) {
-  rec::write_note(channel, "GPU activity is not recorded: " + why + ".");
+  rec::write_note(channel, "GPU activity is not recorded: " + why +
+                               (channel.watching ? ". Looks from outside take the place of bursts." : "."));
 }
 
 class GpuRecorder {

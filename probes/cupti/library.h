@@ -3,7 +3,6 @@
 
 #include <cupti.h>
 
-#include <cstdlib>
 #include <stdexcept>
 #include <string>
 
@@ -14,7 +13,6 @@ constexpr uint32_t kCuda120 = 18;
 constexpr uint32_t kCuda122 = 20;
 constexpr uint32_t kCuda124 = 22;
 constexpr uint32_t kCuda126 = 24;
-constexpr uint32_t kCuda128 = 26;
 constexpr uint32_t kCuda129 = 28;
 constexpr uint32_t kCuda130 = 130000;
 constexpr uint32_t kCuda133 = 130300;
@@ -64,14 +62,13 @@ struct Library {
 
   // Timing a graph as a whole is cheaper. But these versions then lose the times of whichever graph is running when
   // a buffer is handed over: on a busy GPU, dozens in each second. And ranks are matched by their collectives, which
-  // only the nodes show.
+  // only the nodes show. Switched on in mid-run, the timing of whole graphs crashes.
   bool times_graphs_by_node() const {
-    return in_distributed_job || (is_switched && std::getenv("GS_WHOLE") == nullptr) ||
-           (version >= kCuda122 && version <= kCuda129);
+    return in_distributed_job || is_switched || (version >= kCuda122 && version <= kCuda129);
   }
 
-  // Older ones crash the program, or its graphs, if they are switched while it has any.
-  bool can_be_switched_under_graphs() const { return version >= kCuda128 || std::getenv("GS_ALL") != nullptr; }
+  // Older ones now and then crash a program that launches from several threads (docs/figures.md).
+  bool can_be_switched() const { return version >= kCuda130; }
 
   // Its records are then checked before they are believed.
   bool is_newer_than_known() const { return version >= kCuda133; }

@@ -51,15 +51,14 @@ constexpr CallDomain kCallDomains[] = {
     {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_ACTIVITY_KIND_DRIVER, &Library::enable_driver_call},
 };
 
-// One by one: with a whole kind enabled, a call that is then switched off again still costs most of its time.
-// Returns false if this CUPTI is too old for that.
-bool switch_wanted_calls(const Library& library, const CallDomain& calls, bool on) {
+// Returns false if this CUPTI is too old to switch calls one by one.
+bool switch_calls(const Library& library, const CallDomain& calls, bool of_chatter, bool on) {
   const Library::EnableCall enable_call = library.*calls.enable_call;
   if (enable_call == nullptr) return false;
   for (CUpti_CallbackId id = 1; id < kMostCalls; ++id) {
     const std::string_view name = library.call_name(calls.domain, id);
     const bool chatter = std::ranges::any_of(kChatter, [&](auto start) { return name.starts_with(start); });
-    if (!name.empty() && !chatter) enable_call(id, on ? 1 : 0);
+    if (!name.empty() && chatter == of_chatter) enable_call(id, on ? 1 : 0);
   }
   return true;
 }
@@ -70,14 +69,17 @@ void enable_records(const Library& library) {
   for (const CUpti_ActivityKind kind : kKinds) library.check(library.cuptiActivityEnable(kind), "record activity");
   if (!library.times_graphs_by_node()) library.check(library.cuptiActivityEnable(kWholeGraphs), "record graphs");
   for (const CallDomain& calls : kCallDomains) {
-    if (!switch_wanted_calls(library, calls, true))
-      library.check(library.cuptiActivityEnable(calls.kind), "record calls");
+    // One by one is cheaper: with a whole kind enabled, a call that is then switched off again still costs most of its
+    // time. But in mid-run that records nothing.
+    if (!library.is_switched && switch_calls(library, calls, false, true)) continue;
+    library.check(library.cuptiActivityEnable(calls.kind), "record calls");
+    switch_calls(library, calls, true, false);
   }
 }
 
 void disable_records(const Library& library) {
   for (const CallDomain& calls : kCallDomains) {
-    if (!switch_wanted_calls(library, calls, false)) library.cuptiActivityDisable(calls.kind);
+    if (library.is_switched || !switch_calls(library, calls, false, false)) library.cuptiActivityDisable(calls.kind);
   }
   for (const CUpti_ActivityKind kind : kKinds) library.cuptiActivityDisable(kind);
   if (!library.times_graphs_by_node()) library.cuptiActivityDisable(kWholeGraphs);

@@ -17,6 +17,7 @@ using rec::kMillisecond;
 constexpr int64_t kWaitForSync = 300 * kMillisecond;
 constexpr int64_t kShortestPatience = 50 * kMillisecond;  // each try that fails doubles it
 constexpr int kMostDoublings = 4;
+constexpr int64_t kBetweenSteps = 20 * kMillisecond;
 constexpr int kQuickTries = 5;
 constexpr int64_t kPauseAfterQuickTries = 60'000 * kMillisecond;
 
@@ -29,18 +30,20 @@ Switcher::Switcher(rec::Channel& channel, Use& use, void (*at_exit)())
   the_switcher = this;
   if (channel_.watching) return;
   attachment_.emplace(channel_, use_);
-  // It is not known yet whether the program will use graphs.
-  if (channel_.recording_gpu || why_unsafe() != nullptr || !attachment_->library().can_be_switched_under_graphs())
-    attach(false);
+  if (channel_.recording_gpu || why_unsafe() != nullptr) attach(false);
 }
 
-// Null if it is safe.
+// Of the next step. Null if it is safe.
 const char* Switcher::why_unsafe() {
-  if (!use_.hooked)
-    return "the program is linked straight to the driver, so CUPTI cannot safely be attached in mid-run";
+  const bool is_attached = attachment_->is_attached();
+  if (is_attached && !attachment_->library().is_switched) return "CUPTI was attached from the start";
+  if (!use_.hooked) return "the program is linked straight to the driver, so CUPTI cannot be attached in mid-run";
   if (!can_see_gpus_drain()) return "attaching CUPTI in mid-run needs the driver of CUDA 12.5 or later";
-  if (use_.has_graphs && !attachment_->library().can_be_switched_under_graphs())
-    return "the program uses CUDA graphs, under which only the CUPTI of CUDA 12.8 and later can be attached in mid-run";
+  if (!attachment_->library().can_be_switched())
+    return "only the CUPTI of CUDA 13 and later can safely be attached in mid-run";
+  // Detaching breaks graphs. So a recording attaches CUPTI for good, and a watch does without.
+  if (use_.has_graphs && (is_attached || channel_.watching))
+    return "the program uses CUDA graphs, which detaching CUPTI would break";
   return nullptr;
 }
 
@@ -57,39 +60,52 @@ bool Switcher::want(bool attached) {
   if (!attachment_) attachment_.emplace(channel_, use_);
   if (std::exchange(wanted_, attached) != attached) {
     asked_at_ = rec::clock_now();
-    next_try_ = failed_tries_ = 0;
+    next_try_ = std::min(next_try_, asked_at_ + kBetweenSteps);
+    failed_tries_ = 0;
   }
-  const bool is_attached = attachment_->is_attached();
-  if (is_attached && !attached) attachment_->pool().discard();
-  const char* why = is_attached != attached ? why_unsafe() : nullptr;
+  if (!attached || attachment_->is_muted()) attachment_->pool().discard();
+  const char* why = is_as_wanted() ? nullptr : why_unsafe();
   if (why != nullptr && attached) throw Unavailable(why);
-  use_.take_turn = nullptr;
-  if (is_attached != attached && why == nullptr)
+  if (why != nullptr && channel_.watching && !std::exchange(told_of_staying_, true))
+    rec::write_note(
+        channel_, std::string("GPU activity goes on being traced between bursts, which slows launches: ") + why + ".");
+  if (is_as_wanted() || why != nullptr) {
+    use_.take_turn = nullptr;
+  } else {
     use_.take_turn = [](bool after_wait) { the_switcher->take_turn(after_wait); };
-  return is_attached && attached;
+  }
+  return attached && is_as_wanted();
+}
+
+// Once muted, it is detached before it is attached again.
+bool Switcher::is_as_wanted() const { return attachment_->is_attached() == wanted_ && !attachment_->is_muted(); }
+
+void Switcher::take_step() {
+  if (attachment_->is_muted()) return attachment_->detach();
+  attachment_->is_attached() ? attachment_->mute() : attach(true);
 }
 
 void Switcher::take_turn(bool after_wait) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   const int64_t now = rec::clock_now();
-  if (!lock || given_up_ || attachment_->is_attached() == wanted_ || use_.captures > 0 || now < next_try_ ||
-      (!after_wait && now < asked_at_ + kWaitForSync))
-    return;
+  if (!lock || given_up_ || is_as_wanted() || use_.captures > 0 || now < next_try_) return;
+  if (!after_wait && now < asked_at_ + kWaitForSync) return;
   const int saved = errno;
   const int64_t patience = kShortestPatience << std::min(failed_tries_, kMostDoublings);
   try {
-    if (const Lull lull(channel_, use_, patience); lull && why_unsafe() == nullptr)
-      wanted_ ? attach(true) : attachment_->detach();
+    if (const Lull lull(channel_, use_, patience); lull && why_unsafe() == nullptr) {
+      take_step();
+      next_try_ = rec::clock_now() + kBetweenSteps;
+    } else if (++failed_tries_ < kQuickTries) {
+      next_try_ = rec::clock_now() + patience;
+    } else if (wanted_) {
+      // A kernel that runs on for good would make each burst hold the program up for nothing.
+      throw Unavailable("the GPU never came to rest, which attaching CUPTI in mid-run needs");
+    } else {
+      next_try_ = rec::clock_now() + kPauseAfterQuickTries;
+    }
   } catch (const std::exception& error) {
     failure_ = error.what();
-    given_up_ = true;
-  }
-  const bool is_done = attachment_->is_attached() == wanted_;
-  if (is_done) use_.take_turn = nullptr;
-  if (!is_done) next_try_ = rec::clock_now() + (++failed_tries_ < kQuickTries ? patience : kPauseAfterQuickTries);
-  // A kernel that runs on for good would make each burst hold the program up for nothing.
-  if (wanted_ && failed_tries_ == kQuickTries) {
-    failure_ = "the GPU never came to rest, which attaching CUPTI in mid-run needs";
     given_up_ = true;
   }
   errno = saved;

@@ -25,6 +25,8 @@ class Switcher {
  private:
   const char* why_unsafe();
   void attach(bool in_mid_run);
+  bool is_as_wanted() const;
+  void take_step();
   void take_turn(bool after_wait);
 
   rec::Channel& channel_;
@@ -34,6 +36,7 @@ class Switcher {
   std::optional<Attachment> attachment_;  // CUPTI is not even loaded before it is needed
   bool wanted_ = false;
   bool given_up_ = false;
+  bool told_of_staying_ = false;
   std::string failure_;
   int64_t asked_at_ = 0;
   int64_t next_try_ = 0;

@@ -47,6 +47,10 @@ gapscope_call_on_stack:
   .popsection
 )");
 
+// ThreadSanitizer sees what libc writes to a desk, but not that threads take turns at it.
+[[gnu::weak]] void begin_ignoring_races(const char* file, int line) __asm__("AnnotateIgnoreWritesBegin");
+[[gnu::weak]] void end_ignoring_races(const char* file, int line) __asm__("AnnotateIgnoreWritesEnd");
+
 namespace gapscope::interpose {
 namespace {
 
@@ -69,6 +73,7 @@ void at_a_desk(void (*job)(Desk&, const void*), const void* subject) {
     const Seat was = seats[i].exchange(Seat::kTaken, std::memory_order_acquire);
     if (was == Seat::kTaken) continue;
     const int saved = errno;
+    if (begin_ignoring_races != nullptr) begin_ignoring_races("", 0);
     Desk& desk = was == Seat::kUnbuilt ? *new (room_for_desks[i]) Desk : *reinterpret_cast<Desk*>(room_for_desks[i]);
     desk.job = job;
     desk.subject = subject;
@@ -77,6 +82,7 @@ void at_a_desk(void (*job)(Desk&, const void*), const void* subject) {
     gapscope_call_on_stack(&desk, do_job, std::end(desk.stack));
     // A handler that runs now may never return, so the desk is given up first.
     const sigset_t own_signals = desk.own_signals;
+    if (end_ignoring_races != nullptr) end_ignoring_races("", 0);
     seats[i].store(Seat::kFree, std::memory_order_release);
     pthread_sigmask(SIG_SETMASK, &own_signals, nullptr);
     errno = saved;

@@ -6,6 +6,7 @@
 
 #include "probes/channel/channel.h"
 #include "probes/format/records.h"
+#include "probes/machine/facts.h"
 #include "probes/machine/nvml.h"
 
 namespace gapscope::supervisor {

@@ -20,7 +20,7 @@ foreach(script ${scripts})
     set_tests_properties("record: ${class}" PROPERTIES ENVIRONMENT GAPSCOPE_BUILD=${PROJECT_BINARY_DIR}
                                                        SKIP_RETURN_CODE 77 TIMEOUT 300)
     # Some of these look for all GPU jobs on the machine, and others start some.
-    if(script MATCHES "inspect|hangs")
+    if(script MATCHES "inspect|hangs|watch")
       set_tests_properties("record: ${class}" PROPERTIES RESOURCE_LOCK gpu_jobs)
     endif()
   endforeach()

@@ -208,7 +208,7 @@ extern "C" int cuGetProcAddress_stand_in(const char* name, void** function) {  /
       {"cuLaunchKernel", [](uint64_t) { return 0; }},
       {"cuStreamBeginCapture", [](uint64_t) { return capturing = true, 0; }},
       {"cuStreamEndCapture", [](uint64_t) { return capturing = false, 0; }},
-      {"cuProfilerStart", [](uint64_t) { return add_call(kProfilerStart, wall_clock(), wall_clock()), 0; }},
+      {"cuProfilerStart", [](uint64_t) { return add_call(kProfilerStart, wall_clock(), wall_clock() + 1000), 0; }},
       {"cuProfilerStop", [](uint64_t) { return add_call(kGetDevice, 0, 0), 0; }}};
   *function = reinterpret_cast<void*>(kFunctions.at(name));
   return 0;
@@ -356,6 +356,7 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   const std::lock_guard lock(cupti.mutex);
   if (misbehaves("refusing")) return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
   cupti.kinds.insert(kind);
+  cupti.calls.clear();
   return CUPTI_SUCCESS;
 }
 

@@ -46,7 +46,7 @@ def tokenise(seconds):
 
 
 def slowdown():
-    run_for(14, lambda: (step(), tokenise(0.012)))
+    run_for(float(os.environ.get("SLOW_SECONDS", 14)), lambda: (step(), tokenise(0.012)))
 
 
 def stall():

@@ -1,0 +1,123 @@
+"""`gapscope watch`, and the parts of `record` that switch CUPTI. Only the GPU is a stand-in."""
+import json
+import shutil
+import subprocess
+import sys
+
+from harness import GAPSCOPE, MS, PROGRAMS, STAND_IN, RecordCase, line_of, main, needs_stand_in, wait_until
+
+WATCHED = PROGRAMS / "watched.py"
+
+
+def driving(code):
+    start = (f"import ctypes, time\ngpu = ctypes.CDLL('{STAND_IN}')\n"
+             "def steps(count):\n    for _ in range(count): gpu.gpu_step(1000)\n    print(gpu.gpu_has_cupti())\n")
+    return [sys.executable, "-c", start + code]
+
+
+class Watching:
+    def command(self, program, options=(), file=None):
+        return [GAPSCOPE, "watch", "-o", "found", "--metrics", "job.prom", "--cupti", STAND_IN, *options, "--", *program]
+
+    def watch(self, how, seconds=2.5, options=(), **variables):
+        return self.record([sys.executable, WATCHED, how, str(seconds)], options, **variables).stderr
+
+    def saved(self, kind):
+        (file,) = self.folder.glob(f"found/*-{kind}.json")
+        self.assertEqual(self.run_plainly([GAPSCOPE, "analyze", file.with_suffix(".gapscope")]).returncode, 0)
+        return json.loads(file.read_text())["findings"]
+
+    def metrics(self):
+        lines = (self.folder / "job.prom").read_text().splitlines()
+        return {line.split("{")[0] + line.partition('cause="')[2].split('"')[0]: float(line.split()[-1])
+                for line in lines if not line.startswith("#")}
+
+
+@needs_stand_in
+class WatchSpeaks(Watching, RecordCase):
+    def test_a_stall_gets_its_line(self):
+        self.assertIn(f"watched.py:{line_of(WATCHED, 'sleep')} │ time.sleep(2)", self.watch("sleep"))
+        self.assertEqual(self.saved("stall")[0]["cause"], "sleep")
+        self.assertAlmostEqual(self.metrics()["gapscope_lost_seconds_totalsleep"], 2, delta=0.5)
+        if shutil.which("promtool"):
+            subprocess.run(["promtool", "check", "metrics"], input=(self.folder / "job.prom").read_bytes(), check=True)
+
+    def test_a_collection_is_remembered(self):
+        self.watch("collection")
+        self.assertEqual(self.saved("stall")[0]["cause"], "gc_pause")
+
+    def test_a_hang_is_reported_and_the_job_left_running(self):
+        job = self.start([sys.executable, WATCHED, "hang", "0.2"], ["--hang-after", "3s"], STAND_IN="with-thread")
+        self.assertIn("Hung", job.stderr.readline())
+        wait_until(lambda: self.metrics()["gapscope_hung"] == 1)
+        self.assertTrue(self.saved("hang")[0]["culprit"]["location"].endswith(f":{line_of(WATCHED, 'hang')}"))
+        self.assertEqual(self.inspect(job.pid, "--for", "1.5s")["verdict"], "hung")
+        self.assertIsNone(job.poll())
+
+    def test_an_idle_server_is_no_news(self):
+        said = self.watch("server", options=["--hang-after", "3s"], IDLE_SECONDS="4", STAND_IN="with-thread")
+        self.assertEqual([line.split(" for ")[0] for line in said.splitlines()], ["gapscope: Watched"])
+        self.assertFalse((self.folder / "found").exists())
+
+
+@needs_stand_in
+class WatchBursts(Watching, RecordCase):
+    def test_a_burst_finds_the_line(self):
+        self.watch("slowdown", 0, ["--every", "1s", "--burst", "500ms"], SLOW_SECONDS="5")
+        culprits = [one["culprit"] or {} for one in self.saved("idle") if one["cause"] == "host_compute"]
+        self.assertEqual(culprits[0]["function"], "tokenise")
+        self.assertGreater(self.metrics()["gapscope_step_seconds"], 0.01)
+
+    def test_inspect_takes_a_burst(self):
+        job = self.start([sys.executable, WATCHED, "healthy", "0.2"], MORE_SECONDS="100")
+        job.stdout.readline()
+        report = self.inspect(job.pid, "--for", "500ms")
+        self.assertFalse(report["estimated"])
+        self.assertGreater(report["devices"][0]["busy_ns"], 100 * MS)
+
+    def test_cupti_is_left_alone_where_switching_it_is_unsafe(self):
+        graph = "gpu.gpu_call(b'cuStreamBeginCapture'); gpu.gpu_call(b'cuStreamEndCapture'); "
+        for variable, code, why in (("graphs-12.4", "", "CUDA 13"), ("resident", "", "never came to rest"),
+                                    ("", graph, "CUDA graphs")):
+            with self.subTest(why):
+                program = driving(f"steps(1); {code}\nwhile True: steps(10)")
+                job = self.start(program, ["--every", "10ms"], STAND_IN=variable)
+                self.assertIn(why, job.stderr.readline())
+                job.kill()
+                self.assertNotIn("1", job.stdout.read())
+
+
+@needs_stand_in
+class Ranges(RecordCase):
+    def assert_steps(self, count):
+        self.assertAlmostEqual(self.report()["devices"][0]["busy_ns"], count * MS, delta=1.5 * MS)
+
+    def test_steps(self):
+        said = self.record(driving("steps(20); steps(20); steps(200)"), ["--steps", "20:40"])
+        self.assertEqual(said.stdout.split(), ["0", "1", "0"])
+        self.assertIn("begins at step 20", said.stderr)
+        self.assert_steps(20)
+
+    def test_capture_range(self):
+        program = driving("steps(9); gpu.gpu_call(b'cuProfilerStart'); steps(30); "
+                          "gpu.gpu_call(b'cuProfilerStop'); steps(200)")
+        self.assertEqual(self.record(program, ["--capture-range"]).stdout.split(), ["0", "1", "0"])
+        self.assert_steps(30)
+        self.assertIn("add --capture-range", self.record(program).stderr)
+
+    def test_an_old_cupti_stays_attached_and_records_the_same(self):
+        said = self.record(driving("steps(20); steps(20); steps(50)"), ["--steps", "20:40"], STAND_IN="cuda-12.1")
+        self.assertEqual(said.stdout.split(), ["1", "1", "1"])
+        self.assert_steps(20)
+
+    def test_a_range_that_never_comes(self):
+        self.assertIn("did not call cudaProfilerStart", self.record(driving("steps(9)"), ["--capture-range"]).stderr)
+
+    def test_newer_and_older_cuptis(self):
+        self.record(driving("steps(30)"), STAND_IN="newer")
+        self.assert_steps(30)
+        self.assertIn("older than CUDA 12.0", self.record(driving("steps(3)"), STAND_IN="cuda-11.7").stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+gapscope_test(watch_tests gapscope_watch)
