@@ -356,7 +356,6 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   const std::lock_guard lock(cupti.mutex);
   if (misbehaves("refusing")) return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
   cupti.kinds.insert(kind);
-  cupti.calls.clear();
   return CUPTI_SUCCESS;
 }
 
