@@ -33,7 +33,8 @@ class Unnoticed(RecordCase):
         with open(self.folder / "lock", "w") as held, open(self.folder / "lock") as again:
             fcntl.flock(held, fcntl.LOCK_EX)
             program = [sys.executable, "-c", f"import os; os.close({held.fileno()}); input()"]
-            with subprocess.Popen(self.command(program, ["-q"]), pass_fds=[held.fileno()], stdin=subprocess.PIPE) as job:
+            command = self.command(program, ["-q"])
+            with subprocess.Popen(command, pass_fds=[held.fileno()], stdin=subprocess.PIPE) as job:
                 held.close()
                 wait_until(is_free)
                 job.communicate(b"\n")

@@ -17,7 +17,8 @@ def driving(code):
 
 class Watching:
     def command(self, program, options=(), file=None):
-        return [GAPSCOPE, "watch", "-o", "found", "--metrics", "job.prom", "--cupti", STAND_IN, *options, "--", *program]
+        outputs = ["-o", "found", "--metrics", "job.prom"]
+        return [GAPSCOPE, "watch", *outputs, "--cupti", STAND_IN, *options, "--", *program]
 
     def watch(self, how, seconds=2.5, options=(), **variables):
         return self.record([sys.executable, WATCHED, how, str(seconds)], options, **variables).stderr
