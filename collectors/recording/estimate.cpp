@@ -38,6 +38,14 @@ ThreadId launching_thread_of(const Trace& trace, int64_t pid) {
   return most.second;
 }
 
+// `last` is the thread that launched last, or 0. After a backward pass, the next launch is its caller's.
+ThreadId launcher_of(const Trace& trace, int64_t pid, uint32_t last) {
+  const ThreadId known = last != 0 ? find_thread(trace, pid, last) : ThreadId::kNone;
+  return known != ThreadId::kNone && !trace[trace[known].name].starts_with("pt_autograd")
+             ? known
+             : launching_thread_of(trace, pid);
+}
+
 // Each piece of work gets a launch of no length, so that gaps lead to their thread as in any trace.
 Device& add_device(Trace& trace, Device device, ThreadId launcher, const std::vector<Interval>& busy) {
   Thread& thread = trace.threads[static_cast<size_t>(launcher)];
@@ -125,10 +133,7 @@ void Estimate::add_devices(Trace& trace) const {
   std::multiset<uint32_t> gpus;
   for (const auto& [pid, user] : users_) gpus.insert(user.gpu);
   for (const auto& [pid, user] : users_) {
-    const ThreadId stalled = find_thread(trace, pid, user.stalled);
-    const bool is_own =
-        user.stalled != 0 && stalled != ThreadId::kNone && !trace[trace[stalled].name].starts_with("pt_autograd");
-    const ThreadId launcher = is_own ? stalled : launching_thread_of(trace, pid);
+    const ThreadId launcher = launcher_of(trace, pid, user.stalled);
     if (launcher == ThreadId::kNone) continue;
     Thread& thread = trace.threads[static_cast<size_t>(launcher)];
     const bool shared = gpus.count(user.gpu) > 1;

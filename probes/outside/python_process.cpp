@@ -132,7 +132,6 @@ void PythonProcess::look_at_interpreter() {
 }
 
 void PythonProcess::look_at_locks() {
-  using Whom = rec::Awaits::Whom;
   using Holding = python::Locks::Holder::Kind;
   const int64_t now = rec::clock_now();
   const python::Interpreter::Gil gil = interpreter_->gil();

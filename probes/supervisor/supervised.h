@@ -19,7 +19,7 @@ bool is_due(int64_t& next, int64_t period);
 class Supervised {
  public:
   // Notes what cannot be recorded here. The supervisor closes `link` when the program ends.
-  Supervised(const Settings& settings, rec::Channel& channel, pid_t program, int link);
+  Supervised(const Settings& its_settings, rec::Channel& its_channel, pid_t pid, int link);
 
   void let_start();
 
