@@ -16,9 +16,10 @@ using rec::kMillisecond;
 // After the program's own sync the GPU is idle anyway, on all ranks at once. Some programs seldom make one.
 constexpr int64_t kWaitForSync = 300 * kMillisecond;
 constexpr int64_t kShortestPatience = 50 * kMillisecond;  // each try that fails doubles it
-constexpr int kMostDoublings = 4;
 constexpr int64_t kBetweenSteps = 20 * kMillisecond;
-constexpr int kQuickTries = 5;
+// A recording has no other way to see the GPU, so it waits for longer queues: of up to 3.2 s, against 0.8 s.
+constexpr int kTriesOfWatch = 5;
+constexpr int kTriesOfRecording = 7;
 constexpr int64_t kPauseAfterQuickTries = 60'000 * kMillisecond;
 
 Switcher* the_switcher = nullptr;
@@ -91,12 +92,13 @@ void Switcher::take_turn(bool after_wait) {
   if (!lock || given_up_ || is_as_wanted() || use_.captures > 0 || now < next_try_) return;
   if (!after_wait && now < asked_at_ + kWaitForSync) return;
   const int saved = errno;
-  const int64_t patience = kShortestPatience << std::min(failed_tries_, kMostDoublings);
+  const int quick_tries = channel_.watching ? kTriesOfWatch : kTriesOfRecording;
+  const int64_t patience = kShortestPatience << std::min(failed_tries_, quick_tries - 1);
   try {
     if (const Lull lull(channel_, use_, patience); lull && why_unsafe() == nullptr) {
       take_step();
       next_try_ = rec::clock_now() + kBetweenSteps;
-    } else if (++failed_tries_ < kQuickTries) {
+    } else if (++failed_tries_ < quick_tries) {
       next_try_ = rec::clock_now() + patience;
     } else if (wanted_) {
       // A kernel that runs on for good would make each burst hold the program up for nothing.

@@ -19,8 +19,8 @@ foreach(script ${scripts})
     add_test(NAME "record: ${class}" COMMAND ${GAPSCOPE_PYTHON} -B ${script} ${class})
     set_tests_properties("record: ${class}" PROPERTIES ENVIRONMENT GAPSCOPE_BUILD=${PROJECT_BINARY_DIR}
                                                        SKIP_RETURN_CODE 77 TIMEOUT 300)
-    # Some of these look for all GPU jobs on the machine, and others start some.
-    if(script MATCHES "inspect|hangs|watch")
+    # Some of these look for all GPU jobs on the machine, and others start several, whose load would spoil a diagnosis.
+    if(script MATCHES "test_(inspect|hangs|watch|lines|unnoticed)")
       set_tests_properties("record: ${class}" PROPERTIES RESOURCE_LOCK gpu_jobs)
     endif()
   endforeach()

@@ -28,7 +28,7 @@ def marker_at(actor):
 class HangChecks:
     def reports_of(self, programs):
         """They all sleep, so they can run at once."""
-        with ThreadPoolExecutor(4) as pool:
+        with ThreadPoolExecutor(5) as pool:
             return list(pool.map(self.report_of, programs))
 
     def hang_in(self, report):

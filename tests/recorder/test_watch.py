@@ -24,9 +24,11 @@ class Watching:
         return self.record([sys.executable, WATCHED, how, str(seconds)], options, **variables).stderr
 
     def saved(self, kind):
-        (file,) = self.folder.glob(f"found/*-{kind}.json")
-        self.assertEqual(self.run_plainly([GAPSCOPE, "analyze", file.with_suffix(".gapscope")]).returncode, 0)
-        return json.loads(file.read_text())["findings"]
+        findings = []
+        for file in self.folder.glob(f"found/*-{kind}.json"):
+            self.assertEqual(self.run_plainly([GAPSCOPE, "analyze", file.with_suffix(".gapscope")]).returncode, 0)
+            findings += json.loads(file.read_text())["findings"]
+        return findings
 
     def metrics(self):
         lines = (self.folder / "job.prom").read_text().splitlines()
@@ -94,14 +96,14 @@ class Ranges(RecordCase):
         self.assertAlmostEqual(self.report()["devices"][0]["busy_ns"], count * MS, delta=1.5 * MS)
 
     def test_steps(self):
-        said = self.record(driving("steps(20); steps(20); steps(200)"), ["--steps", "20:40"])
+        said = self.record(driving("steps(20); steps(20); steps(600)"), ["--steps", "20:40"])
         self.assertEqual(said.stdout.split(), ["0", "1", "0"])
         self.assertIn("begins at step 20", said.stderr)
         self.assert_steps(20)
 
     def test_capture_range(self):
         program = driving("steps(9); gpu.gpu_call(b'cuProfilerStart'); steps(30); "
-                          "gpu.gpu_call(b'cuProfilerStop'); steps(200)")
+                          "gpu.gpu_call(b'cuProfilerStop'); steps(600)")
         self.assertEqual(self.record(program, ["--capture-range"]).stdout.split(), ["0", "1", "0"])
         self.assert_steps(30)
         self.assertIn("add --capture-range", self.record(program).stderr)

@@ -68,6 +68,7 @@ def gil():
 
 
 def collect():
+    gc.disable()  # or building the heap would collect too
     heap = [[i] for i in range(600_000)]
     for _ in rounds():
         gc.collect()  # LINE: collect
