@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <csignal>
 #include <fstream>
@@ -66,11 +65,7 @@ class Unpausable {
 };
 
 Trace look_at(const supervisor::Settings& settings, const std::optional<Output>& saved) {
-  // It takes descriptors for each thread.
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
+  outside::allow_many_descriptors();
   outside::Descriptor memory = supervisor::ask_supervisor(settings.running, {*settings.duration, settings.with_source});
   bool runs_on = true;
   if (!memory) {

@@ -1,10 +1,18 @@
 #include "probes/outside/descriptor.h"
 
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <system_error>
 
 namespace gapscope::outside {
+
+void allow_many_descriptors() {
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
 
 std::pair<Descriptor, Descriptor> make_link() {
   int ends[2];

@@ -47,6 +47,9 @@ class Descriptor {
   int number_;
 };
 
+// Looking at a job takes descriptors for each of its threads, and for each CPU.
+void allow_many_descriptors();
+
 // Both ends of a connection between a process and its child. Throws std::system_error.
 std::pair<Descriptor, Descriptor> make_link();
 

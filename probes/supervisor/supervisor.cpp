@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -28,7 +27,7 @@ void tell_unrecorded(const Settings& settings, std::string_view why) {
 void tell_probes(const Settings& settings, rec::Channel& channel) {
   settings.cupti.copy(channel.cupti_path, sizeof channel.cupti_path - 1);
   channel.watching = settings.watch.has_value();
-  channel.launchers.wanted = !settings.records_whole_run();
+  channel.launchers.wanted = !settings.records_from_start();
   channel.range.by = settings.range_by;
   channel.range.first_step = settings.first_step;
   channel.range.steps = settings.steps;
@@ -57,11 +56,7 @@ void tell_probes(const Settings& settings, rec::Channel& channel) {
   prctl(PR_SET_NAME, "[gapscope]");
   if (machine::first_line("/proc/sys/kernel/yama/ptrace_scope") == "1")
     channel.reader = static_cast<uint32_t>(getpid());
-  // Watching takes descriptors for each thread and CPU.
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
+  outside::allow_many_descriptors();
   try {
     const std::jthread stderr_keeper = keep_stderr_while_program_does(program);
     Supervised job(settings, channel, program, link);
