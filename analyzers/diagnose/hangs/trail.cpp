@@ -20,7 +20,8 @@ Suspicion suspicion_of(const IndexedTrace& index, const Standing& standing, cons
   // A heartbeat sleeps again and again, and has nothing to do with the wait.
   const bool beats = standing.retries && (!tie || thread.tid != thread.pid);
   switch (standing.state) {
-    case State::kStopped: return Suspicion::kStopped;
+    // A stop holds the whole process, for which its main thread stands.
+    case State::kStopped: return thread.tid == thread.pid ? Suspicion::kStopped : Suspicion::kStuck;
     case State::kAtWork:
       return standing.python != StackId::kNone || !python || index.names.runs_backward(standing.hop.thread)
                  ? Suspicion::kAtWork
