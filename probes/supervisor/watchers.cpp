@@ -47,6 +47,8 @@ void Watchers::start() {
     threads_.push_back(repeat(
         channel_, [=] { return poll(), pause; }, finish));
   };
+  // A single look lasts only milliseconds. If its threads' calls were first read late in it, they would seem at work.
+  if (from_outside_) processes_.poll();
   // First, so that it is stopped before the thread that reads the lines that it found.
   threads_.push_back(repeat(
       channel_, [this] { return std::chrono::nanoseconds(python_.poll(closeness())); }, [this] { python_.finish(); }));
