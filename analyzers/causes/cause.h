@@ -35,9 +35,9 @@ enum class Origin : uint8_t { kHost, kDriver, kDevice, kTrace };
 // The time lost to a cause makes one finding for each culprit thread, one for each process, or just one.
 enum class ChargedTo : uint8_t { kThread, kProcess, kNobody };
 
-// The passes that may know better than the walk (diagnose/passes).
+// The passes (diagnose/passes) that may replace the cause first given to a slice.
 enum class Renamer : uint8_t {
-  kStoppedWorld,  // other threads stood still too
+  kStoppedWorld,  // other threads were paused too
   kAwaitedWork,   // it is how a worker makes the input that the program waits for
   kTask,          // it is part of something larger, such as a compilation
   kLog,           // the program's log says what the time was for
@@ -71,9 +71,9 @@ struct CauseDefinition {
   std::string_view headline;
 
   double normal_share = 0;            // of the span: any healthy program may lose up to this much to it
-  bool comes_in_swarms = false;       // of tiny gaps, among which no rhythm is worth looking for
-  bool counts_however_short = false;  // even microseconds of it are no ordinary part of a launch
-  bool leads_however_short = false;   // and they account for the brief steps around them too
+  bool comes_in_swarms = false;       // it makes many tiny gaps, so no rhythm is looked for
+  bool counts_however_short = false;  // even microseconds of it are not normal launch cost
+  bool leads_however_short = false;   // and it also gets the unexplained time around it
   bool holds_all_threads = false;
 };
 

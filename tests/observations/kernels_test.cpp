@@ -71,7 +71,7 @@ TEST_CASE("atomics that are spread, or are not the limit, are no contention") {
       {{"solve()", 70, 55, 8, 9}, "Atomic operations limit it"},
       {{"solve()", 55, 1, 40, 80}, "Memory bandwidth limits it"},
       {{"solve()", 0, 0, 90, 10}, "Arithmetic limits it"},
-      {{"solve()", 30, 1, 5, 5}, "near no peak"},
+      {{"solve()", 30, 1, 5, 5}, "Neither compute nor memory is near its peak"},
   }));
   CHECK_FALSE(kernel_loop("solve", 1000).find("atomic_contention", {profile}));
   CHECK_THAT(kernel_loop("solve", 1000).find("kernel_bound", {profile}).value().fix, Contains(advice));

@@ -7,9 +7,8 @@ constexpr CauseDefinition definitions::kCudaAlloc{
               .title = "CUDA allocation",
               .meaning = "A thread was allocating, freeing or pinning memory through CUDA. These calls can take many "
                          "milliseconds, and hold a driver lock that blocks launches on every thread.",
-              .recognised =
-                  "The launching thread is in such a call, or is held inside the driver while another thread is.",
-              .look_alikes = "cudaFree first waits for the GPU; only the time after the GPU has finished counts here.",
+              .recognised = "The launching thread is in such a call, or is blocked by another thread's.",
+              .look_alikes = "Time that cudaFree spends waiting for the GPU is not counted.",
               .fix = "Allocate once, before the loop, and reuse the buffers; or use a pool (cudaMallocAsync with a "
                      "release threshold)."},
     .origin = Origin::kDriver,

@@ -6,11 +6,10 @@ constexpr CauseDefinition definitions::kDriverCall{
     .topic =
         {.id = "driver_call",
          .title = "A slow driver call",
-         .meaning = "A CUDA call other than an allocation or a load took long, on the launching thread or on one that "
-                    "held the driver's lock.",
+         .meaning = "A CUDA call other than an allocation or a module load was slow, on the launching thread or on one "
+                    "that held the driver's lock.",
          .recognised = "The call covers the gap, and no other explanation fits.",
-         .look_alikes = "A launch also blocks when the queue is full, but then the GPU is busy. Monitoring tools that "
-                        "poll the driver can hold its lock from outside the trace.",
+         .look_alikes = "Monitoring tools that poll the driver can hold its lock without appearing in the trace.",
          .fix =
              "Take the call out of the loop: create streams, events and graphs once, and read device properties once."},
     .origin = Origin::kDriver,

@@ -6,13 +6,10 @@ constexpr CauseDefinition definitions::kHostCompute{
     .topic =
         {.id = "host_compute",
          .title = "Computing on the CPU",
-         .meaning =
-             "A thread was busy in its own code, and the launching thread either was that thread or waited for it.",
-         .recognised = "The thread is on the CPU for half a millisecond or more between CUDA calls. CPU samples name "
-                       "the function.",
+         .meaning = "The launching thread was computing, or waiting for a thread that was.",
+         .recognised = "The thread runs for 0.5 ms or more between CUDA calls. CPU samples name the function.",
          .look_alikes =
-             "Few samples for the time mean that the kernel did the work (page_faults). Python's collections look like "
-             "computing in a stripped interpreter. Microseconds between launches are launch_bound.",
+             "Time in the operating system is page_faults. Python's garbage collection can look like computing.",
          .fix = "Queue the next GPU work before computing, so that the two overlap; or make that code faster, or move "
                 "it to another thread."},
     .origin = Origin::kHost,

@@ -7,15 +7,15 @@ constexpr CauseDefinition definitions::kJitCompile{
               .title = "Compiling at run time",
               .meaning =
                   "A thread was compiling GPU code, with NVRTC, the driver's PTX compiler, Triton, XLA or the like.",
-              .recognised = "CPU samples in a compiler's library, a compile or link call, a compiler's range or "
-                            "process, or the use of torch.compile's cache.",
-              .look_alikes = "Without samples it shows as host_compute followed by a module load.",
+              .recognised = "CPU samples, calls, ranges or child processes show a compiler running, or torch.compile's "
+                            "cache is in use.",
+              .look_alikes = "Without CPU samples it appears as host_compute followed by a module load.",
               .fix = "Compile before the loop and keep the cache between runs; avoid new shapes or constants that "
                      "force recompiling; build for this GPU's architecture."},
     .origin = Origin::kDriver,
     .charged_to = ChargedTo::kProcess,
     .renamed_by = {Renamer::kTask},
-    .seen = "During the gaps, the trace records that the driver compiles for {culprit}.",
+    .seen = "During the gaps, the trace shows the driver compiling for {culprit}.",
 };
 
 }  // namespace gapscope

@@ -5,13 +5,13 @@ namespace gapscope {
 constexpr CauseDefinition definitions::kLaunchLatency{
     .topic = {.id = "launch_latency",
               .title = "Launch latency on the device",
-              .meaning = "The work was queued in time. The GPU needs a few microseconds between one piece and the "
-                         "next, and more between a copy and a kernel. A full queue idles about 1% like this.",
+              .meaning = "The GPU needs a few microseconds between one kernel or copy and the next. Even a full queue "
+                         "loses about 1% this way.",
               .recognised = "The launch returned before the gap began, and the gap is short.",
               .look_alikes = "Long delays of queued work are host_callback, stream_wait or gpu_contention. On Windows "
                              "the driver batches launches, which lengthens these gaps.",
-              .fix = "Nothing, unless the kernels last only microseconds: then fuse them, use a CUDA graph, or overlap "
-                     "them in several streams."},
+              .fix = "No fix is needed, unless the kernels last only microseconds. Then fuse them, use a CUDA graph, "
+                     "or overlap them in several streams."},
     .origin = Origin::kDevice,
     .charged_to = ChargedTo::kNobody,
     .renamed_by = {Renamer::kTask},

@@ -3,15 +3,16 @@
 namespace gapscope {
 
 constexpr CauseDefinition definitions::kLockWait{
-    .topic = {.id = "lock_wait",
-              .title = "Waiting for a lock",
-              .meaning = "The launching thread waited for a lock, a condition or another thread, and the trace does "
-                         "not show whom. Where it does, the holder's activity is reported instead.",
-              .recognised =
-                  "A wait with no thread whose activity ends as the waiter resumes, or CPU samples in a spin lock.",
-              .look_alikes = "nsys records no unlocks, so a holder that computes and then goes on computing leaves no "
-                             "mark. A timed wait that nobody ends is a sleep.",
-              .fix = "Find who holds the lock at that place in the code, and shorten what it does meanwhile."},
+    .topic =
+        {.id = "lock_wait",
+         .title = "Waiting for a lock",
+         .meaning = "The launching thread waited for a lock, a condition variable or another thread, and the trace "
+                    "does not show who released it.",
+         .recognised = "No other thread finishes anything as the wait ends, or CPU samples show a spin lock.",
+         .look_alikes = "If the holder is known, its activity is reported instead. nsys does not record unlocks, so a "
+                        "holder that keeps computing cannot be identified.",
+         .fix =
+             "Find which thread holds the lock at that place in the code, and shorten what it does while holding it."},
     .origin = Origin::kHost,
     .charged_to = ChargedTo::kThread,
     .renamed_by = {Renamer::kAwaitedWork, Renamer::kTask, Renamer::kLog, Renamer::kPattern},

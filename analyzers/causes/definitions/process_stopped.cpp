@@ -5,16 +5,14 @@ namespace gapscope {
 constexpr CauseDefinition definitions::kProcessStopped{
     .topic = {.id = "process_stopped",
               .title = "Process stopped",
-              .meaning = "The whole process was stopped, by SIGSTOP, a debugger, a sampling tool that attaches, or a "
-                         "cgroup freezer.",
-              .recognised = "Every thread, the sleeping ones and the driver's too, is switched at the same two "
-                            "moments, and none runs in between.",
-              .look_alikes = "A collector never stops the driver's threads, and one thread keeps running (gc_pause).",
+              .meaning = "SIGSTOP, a debugger, a sampling tool or a cgroup freezer stopped the whole process.",
+              .recognised = "All threads, including the driver's, stop and resume together.",
+              .look_alikes = "During garbage collection (gc_pause), one thread keeps running.",
               .fix = "Find what sends the signal: a job scheduler's suspend, a CPU limiter, a debugger, or py-spy "
                      "without --nonblocking."},
     .origin = Origin::kHost,
     .charged_to = ChargedTo::kProcess,
-    .seen = "During the gaps, the trace records that the process is stopped by a signal.",
+    .seen = "During the gaps, the trace shows that a signal has stopped the process.",
     .holds_all_threads = true,
 };
 

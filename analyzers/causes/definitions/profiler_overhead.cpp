@@ -3,18 +3,16 @@
 namespace gapscope {
 
 constexpr CauseDefinition definitions::kProfilerOverhead{
-    .topic =
-        {.id = "profiler_overhead",
-         .title = "Profiler overhead",
-         .meaning =
-             "The profiler made the gap, while flushing or allocating its buffers. It is not there in a normal run.",
-         .recognised = "One of the profiler's own overhead records covers the launching thread or the thread that it "
-                       "waited for, or a thread of the profiler takes its CPU.",
-         .look_alikes = "Overhead on a thread that nobody waits for is harmless.",
-         .fix = "Nothing in the program. Record fewer kinds of event, or a shorter range."},
+    .topic = {.id = "profiler_overhead",
+              .title = "Profiler overhead",
+              .meaning =
+                  "The profiler caused the gap by flushing or allocating its buffers. A normal run does not have it.",
+              .recognised = "The profiler's own work delays the launching thread, or a thread that it waits for.",
+              .look_alikes = "Overhead on a thread that nobody waits for is harmless.",
+              .fix = "The program needs no change. Record fewer kinds of event, or a shorter range."},
     .origin = Origin::kTrace,
     .charged_to = ChargedTo::kNobody,
-    .seen = "During the gaps, the trace records the profiler's own work on {culprit}.",
+    .seen = "During the gaps, the trace shows the profiler's own work running on {culprit}.",
 };
 
 }  // namespace gapscope

@@ -5,12 +5,9 @@ namespace gapscope {
 constexpr CauseDefinition definitions::kStreamWait{
     .topic = {.id = "stream_wait",
               .title = "Waiting for an event or another GPU",
-              .meaning =
-                  "Queued work, or the thread that would launch it, waited for an event or for work on another GPU.",
-              .recognised =
-                  "A stream wait precedes the late work, or a synchronising call returns as another GPU's work ends.",
-              .look_alikes = "A program that uses stream waits everywhere may be held by another process "
-                             "(gpu_contention); the other GPU's work ending just then settles it.",
+              .meaning = "Queued work, or the launching thread, waited for an event or for another GPU.",
+              .recognised = "A stream wait precedes the late work, or a sync returns as another GPU finishes.",
+              .look_alikes = "If stream waits are everywhere, the delay may really be gpu_contention.",
               .fix = "Balance the work between the GPUs, record the event earlier, or queue independent work in "
                      "another stream."},
     .origin = Origin::kDevice,

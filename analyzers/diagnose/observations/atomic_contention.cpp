@@ -11,14 +11,13 @@ namespace gapscope {
 const Topic kAtomicContention = {
     "atomic_contention",
     "Threads queue to update the same address",
-    "Atomic operations on one address run one after another, in one slice of the L2 cache, while the rest of the GPU "
-    "waits. The timeline shows only a long kernel.",
-    "From ncu's counters, given with --ncu, and never from a kernel's name: the busiest atomic unit is at half its "
-    "peak or more, four times as busy as the mean of them, and busier than compute and memory.",
-    "Atomics spread over many addresses keep all units equally busy: that is a limit of throughput, not contention. "
-    "Atomics in shared memory do not show in these counters.",
+    "Atomic operations on one address run one at a time, while the rest of the GPU waits.",
+    "The counters given with --ncu show one of the L2 cache's atomic units at half its peak or more, and four times as "
+    "busy as the average unit.",
+    "Atomics spread over many addresses are limited by throughput, not contention. These counters do not show atomics "
+    "in shared memory.",
     "Sum within each block first (warp shuffles, shared memory, or cub::BlockReduce) and add once for each block, or "
-    "spread the updates over many counters. A plain increment is faster, and loses updates."};
+    "spread the updates over many counters. A plain increment is faster, but loses updates."};
 
 namespace {
 
@@ -50,8 +49,8 @@ std::optional<Observation> find_atomic_contention(const Trace& trace, const Devi
     observation.headline = share >= kHeadlineContendedShare;
     observation.cost_ns = kernel.time;
     observation.evidence = {
-        fmt::format("One atomic unit of the L2 cache is at {:.0f}% of its peak while their mean is {:.1f}%, so the "
-                    "updates go to few addresses.",
+        fmt::format("One atomic unit of the L2 cache is at {:.0f}% of its peak while the average unit is at {:.1f}%, "
+                    "so the updates go to only a few addresses.",
                     profile->busiest_atomic_unit, profile->mean_atomic_unit),
         fmt::format("Compute is at {:.1f}% and memory at {:.1f}%.", profile->compute, profile->memory)};
     observation.figures = {{"kernel", name},

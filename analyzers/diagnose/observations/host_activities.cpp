@@ -73,7 +73,7 @@ std::vector<HostActivity> host_activities(const Trace& trace, const Names& names
     add({who + " computes", actor, computing_of(thread)});
   }
   for (const Counter& counter : trace.counters) {
-    add({fmt::format("the reading of {} is high", counter.name), std::nullopt, high_readings(counter)});
+    add({fmt::format("the counter for {} is high", counter.name), std::nullopt, high_readings(counter)});
   }
   std::stable_sort(activities.begin(), activities.end(), [](const auto& a, const auto& b) { return a.time > b.time; });
   activities.resize(std::min(activities.size(), kMostActivities));

@@ -15,17 +15,16 @@ namespace gapscope {
 const Topic kKernelBound = {
     "kernel_bound",
     "One kernel takes most of the time",
-    "The GPU is kept busy, and mostly by one kernel. Nothing on the host can speed this up. A timeline cannot tell "
-    "whether the kernel uses the GPU well; its hardware counters can.",
-    "The GPU is idle for at most a tenth of the span, and one kernel runs for two thirds of it or more. Each instance "
-    "of a template counts by itself.",
-    "A collective's kernel (NCCL) lasts until the slowest rank arrives, so it is left out. A kernel that polls for "
-    "the host looks the same as one that computes.",
+    "The GPU is busy, mostly with one kernel. Nothing on the host can speed this up. Only hardware counters can tell "
+    "whether the kernel uses the GPU well.",
+    "The GPU is at most 10% idle, and one kernel takes two thirds of the time or more.",
+    "A kernel that polls for the host looks the same. NCCL kernels are left out, because they last until the slowest "
+    "rank arrives.",
     "Run the ncu command in the report (--all shows it), and give its CSV to 'gapscope analyze --ncu FILE'."};
 
 namespace {
 
-// A shorter kernel is worth a line, but is no news beside a healthy verdict.
+// A shorter kernel is still reported, but stays out of the headline.
 constexpr Ns kSlowKernel = 5 * kMs;
 // Under one block of this size for each multiprocessor, part of the GPU has nothing to do.
 constexpr int64_t kThreadsPerMultiprocessor = 128;
@@ -62,7 +61,7 @@ std::string advice_from(const KernelProfile& profile) {
     return "Atomic operations limit it: do fewer, by summing within each block first.";
   }
   if (std::max(profile.compute, profile.memory) < kNearPeak) {
-    return "It is near no peak, so it waits: 'ncu --set full' shows for what.";
+    return "Neither compute nor memory is near its peak, so the kernel is stalling: 'ncu --set full' shows why.";
   }
   return profile.memory > profile.compute
              ? "Memory bandwidth limits it: move fewer bytes, with smaller types or by fusing it with its neighbours."
@@ -74,7 +73,7 @@ void add_thread_evidence(Observation& observation, const Trace& trace, const Ker
   const double rate = kernel.threads * kSecond / static_cast<double>(kernel.time);
   observation.figures["threads_per_s"] = rate;
   observation.evidence.push_back(
-      fmt::format("It gets through {} threads a second, {} in a launch.", rate_text(rate), number_text(each)));
+      fmt::format("It runs {} GPU threads per second, {} per launch.", rate_text(rate), number_text(each)));
   const auto* multiprocessors = find_fact<int64_t>(trace.machine, "gpu_sm_count");
   if (multiprocessors != nullptr && each / kThreadsPerMultiprocessor < *multiprocessors) {
     observation.evidence.push_back(fmt::format("That is too few to fill {} multiprocessors.", *multiprocessors));
@@ -99,10 +98,10 @@ std::optional<Observation> find_kernel_bound(const Trace& trace, const DeviceGap
                                     duration_text(kernel.time), percent_text(share));
   observation.headline = each >= kSlowKernel && !has_stalls(device);
   observation.cost_ns = kernel.time;
-  observation.evidence = {
-      fmt::format("It has {} of about {}.", count_text(kernel.launches, "launch"), duration_text(each, 2))};
+  observation.evidence = {fmt::format("The trace has {} of it, averaging {}.", count_text(kernel.launches, "launch"),
+                                      duration_text(each, 2))};
   if (has_siblings(trace, kernel))
-    observation.evidence.push_back("It is the instance " +
+    observation.evidence.push_back("The template instance is " +
                                    shortened(trace.full_name({kernel.name, kernel.instance}), 200) + ".");
   const std::string command = counters_command(trace, *device.device, kernel);
   observation.figures = {{"kernel", name},
@@ -112,12 +111,13 @@ std::optional<Observation> find_kernel_bound(const Trace& trace, const DeviceGap
                          {"command", command}};
   if (kernel.threads > 0) add_thread_evidence(observation, trace, kernel);
   observation.fix =
-      (trace.platform == Platform::kRocm ? "Ask its hardware counters why: "
-                                         : "Ask its hardware counters why, then add --ncu ncu.csv to this analysis: ") +
+      (trace.platform == Platform::kRocm
+           ? "Read its hardware counters to see what limits it: "
+           : "Read its hardware counters to see what limits it, then add --ncu ncu.csv to this analysis: ") +
       command;
   if (const KernelProfile* profile = profile_of(profiles, trace[kernel.name])) {
     observation.evidence.push_back(fmt::format(
-        "Of their peaks, ncu finds compute at {:.0f}%, memory at {:.0f}% and the busiest atomic unit at {:.0f}%.",
+        "ncu measures compute at {:.0f}% of peak, memory at {:.0f}% and the busiest atomic unit at {:.0f}%.",
         profile->compute, profile->memory, profile->busiest_atomic_unit));
     observation.fix = advice_from(*profile);
     observation.figures.erase("command");

@@ -9,12 +9,10 @@ namespace gapscope {
 const Topic kLaunchBlocking = {
     "launch_blocking",
     "Every launch waits for its kernel",
-    "Launches normally return at once, so that the host queues work ahead. With CUDA_LAUNCH_BLOCKING=1, often left "
-    "over from debugging, each returns only when its kernel has finished, and the GPU idles between any two.",
-    "98% of a thread's kernels begin and end inside their own launch call, ten or more of them too long for that to "
-    "be chance. The environment is not read.",
-    "A full launch queue also makes launches slow, but they return before their kernel starts. A debugger or "
-    "compute-sanitizer serialises launches in the same way.",
+    "With CUDA_LAUNCH_BLOCKING=1, often left over from debugging, each launch returns only when its kernel has "
+    "finished, so the GPU idles between kernels.",
+    "98% of a thread's kernels begin and end inside their own launch call. gapscope does not read the environment.",
+    "A debugger or compute-sanitizer serialises launches in the same way.",
     "Unset CUDA_LAUNCH_BLOCKING: look in the shell, the job script, the container image and os.environ."};
 
 namespace {
@@ -76,7 +74,7 @@ std::optional<Observation> find_launch_blocking(const Trace& trace, const Names&
   const double share = share_of(total.idle_after, device.span_ns);
   Observation observation = observation_of(kLaunchBlocking);
   observation.summary = fmt::format(
-      "Launches block, as under CUDA_LAUNCH_BLOCKING=1, which leaves at least {} of the idle time ({} of the span).",
+      "Launches block, as with CUDA_LAUNCH_BLOCKING=1. That idles the GPU for at least {} ({} of the time).",
       duration_text(total.idle_after), percent_text(share));
   observation.headline = share >= kUnhealthyIdleShare;
   observation.cost_ns = total.idle_after;

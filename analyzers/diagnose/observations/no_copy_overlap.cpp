@@ -11,12 +11,10 @@ namespace gapscope {
 const Topic kNoCopyOverlap = {
     "no_copy_overlap",
     "Copies and kernels take turns",
-    "The GPU's copy engines can move data while it computes, but here each waits for the other. The GPU counts as "
-    "busy throughout, so this leaves no gap.",
-    "Copies of 64 kB or more to or from the host alternate with kernels, eight times or more; under a tenth of the "
-    "shorter of the two overlaps the other; and overlapping them would save 15% of the span or more.",
-    "If each step's input depends on the step before, the order is forced: only splitting a step into chunks helps. "
-    "One upload at the start and one download at the end are not counted.",
+    "The GPU can copy data while it computes, but here each waits for the other. This leaves no gap, because copies "
+    "count as busy time.",
+    "Large copies alternate with kernels, and overlapping them would save 15% of the time or more.",
+    "If each step's input depends on the previous step, only splitting steps into chunks helps.",
     "Give the next step a buffer of its own, and copy it from pinned memory with cudaMemcpyAsync in a second stream "
     "while this step computes."};
 
@@ -97,7 +95,7 @@ Turns turns_on(const Trace& trace, const Names& names, const DeviceGaps& device)
 std::pair<const char*, const char*> obstacle_in(const Turns& turns) {
   const auto most = [&](Ns time) { return time > turns.copies.total() / 2; };
   if (most(turns.pageable)) {
-    return {"The copies use pageable memory, for which the host waits.",
+    return {"The copies use pageable memory, so they block the host.",
             "Pin the host buffers (cudaMallocHost; in PyTorch pin_memory=True), and copy the next step's data "
             "asynchronously in a second stream while this step computes."};
   }
@@ -109,7 +107,7 @@ std::pair<const char*, const char*> obstacle_in(const Turns& turns) {
     return {"The copies are in the kernels' stream.",
             "Copy the next step's data in a second stream, into a second buffer, while this step computes."};
   }
-  return {"The copies have a stream of their own, so a wait between the streams orders them.",
+  return {"The copies have their own stream, so it is a wait between streams that serialises them.",
           "Give each stage a buffer of its own (two for one direction, three for both), and queue the next step's "
           "upload before waiting for this step."};
 }
@@ -143,7 +141,7 @@ std::optional<Observation> find_no_copy_overlap(const Trace& trace, const Names&
                   duration_text(compute), duration_text(down), duration_text(together)),
       obstacle,
       engines > 0 ? fmt::format("The GPU has {}.", count_text(engines, "copy engine"))
-                  : "The gain assumes one copy engine, since the trace does not count them."};
+                  : "The gain assumes one copy engine, since the trace does not say how many the GPU has."};
   observation.fix = fix;
   observation.figures = {{"upload_ns", up}, {"kernel_ns", compute}, {"download_ns", down}, {"overlap_ns", together}};
   return observation;

@@ -12,13 +12,10 @@ namespace gapscope {
 const Topic kSlowedByHost = {
     "slowed_by_host",
     "GPU work slows down during host activity",
-    "Copies share the host's memory bandwidth and the PCIe bus with disks, network cards and busy threads, and so do "
-    "kernels that read host memory. The same work then takes longer, and leaves no gap.",
-    "Work of one name and size that starts during a thread's file I/O, memory mapping or computing, or while a "
-    "recorded counter is high, takes a fifth longer than nine in ten of the rest. That holds in three episodes or "
-    "more and in most of them, and costs 0.5% of the span.",
-    "This is a correlation: a phase of the program may bring both the activity and harder input. Work that runs "
-    "beside other GPU work is compared only with its like.",
+    "Disks, network cards and busy threads compete with GPU copies for memory bandwidth and PCIe. The same work then "
+    "takes longer, without leaving a gap.",
+    "The same copy or kernel is repeatedly 20% slower or more during some host activity, such as file I/O.",
+    "This is only a correlation: both may belong to one phase of the program.",
     "Test it by switching the activity off. If it is the cause, spread it out in smaller pieces, move it to another "
     "NUMA node or PCIe root, or for files bypass the page cache (O_DIRECT)."};
 
@@ -121,9 +118,9 @@ std::optional<Observation> find_slowed_by_host(const Trace& trace, const Names& 
                                     worst.activity->what, duration_text(observation.cost_ns), percent_text(share));
   observation.headline = share >= kHeadlineSlowdown;
   observation.culprit = worst.activity->actor;
-  observation.evidence = {fmt::format("It takes {} then, against {} otherwise, and is slow in {} of {}.",
+  observation.evidence = {fmt::format("It takes {} at those times and {} otherwise. It was slow in {} of {}.",
                                       duration_text(worst.during), duration_text(worst.usual),
-                                      number_text(worst.slow_episodes), count_text(worst.episodes, "such episode"))};
+                                      number_text(worst.slow_episodes), count_text(worst.episodes, "such period"))};
   observation.figures = {{"work", trace[example.name]},
                          {"usual_ns", worst.usual},
                          {"during_ns", worst.during},

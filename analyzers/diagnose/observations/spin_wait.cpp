@@ -13,11 +13,9 @@ namespace gapscope {
 const Topic kSpinWait = {
     "spin_wait",
     "A core spins while it waits for the GPU",
-    "By default a thread that waits for the GPU polls it, which keeps a CPU core fully busy. The GPU loses nothing; "
-    "the machine loses a core, power, and in a container its CPU quota.",
-    "The thread stays on the CPU inside synchronising calls, or in a run of query calls, for a fifth of the span or "
-    "more. The report also says why blocking sync, if it was asked for, is not taking effect.",
-    "With blocking sync the thread sleeps in the same calls, and wakes up to 0.5 ms after the GPU has finished. "
+    "By default a thread polls the GPU while it waits, which wastes a CPU core. The GPU loses nothing.",
+    "The thread spins in sync or query calls for 20% of the time or more. The report also says why blocking sync is "
+    "not in effect.",
     "cudaDeviceScheduleYield still burns the core unless another thread wants it.",
     "Call cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync) for each device before any other CUDA call on it, or "
     "wait on an event created with cudaEventBlockingSync."};
@@ -26,7 +24,7 @@ namespace {
 
 // Beyond this, waking from a blocking wait costs only a few percent.
 constexpr Ns kLongWait = 5 * kMs;
-// Less is no news, however short the trace.
+// Less spinning is not worth reporting, however short the trace.
 constexpr Ns kLeastSpinning = 20 * kMs;
 
 // Why these waits do not sleep. No trace holds the flags, so this goes by how the waits behave.
@@ -44,26 +42,28 @@ SpinReason reason_for(const Spinning& spinning, const std::string& call, int64_t
             "between polls."};
   }
   if (spinning.sleeps >= kSeveral && spinning.first_sleep > spinning.last_spin) {
-    return {
-        "set_late",
-        fmt::format("Its waits sleep from {} on, so blocking sync is set late.", duration_text(spinning.first_sleep)),
-        "Move cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync) to the start, before any other CUDA call."};
+    return {"set_late",
+            fmt::format("Its waits spin at first and sleep only from {} on, so blocking sync is enabled too late.",
+                        duration_text(spinning.first_sleep)),
+            "Move cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync) to the start, before any other CUDA call."};
   }
   if (call.find("EventSynchronize") != std::string::npos) {
-    return {"plain_event", "A wait on an event spins unless that event asks to block, whatever the device's flags say.",
+    return {"plain_event",
+            "A wait on an event spins unless the event was created as blocking, whatever the device's flags are.",
             "Create the event with cudaEventCreateWithFlags(cudaEventBlockingSync); in PyTorch, "
             "torch.cuda.Event(blocking=True)."};
   }
   if (sleeps_in_process >= kSeveral) {
     return {"set_elsewhere",
-            "Other waits of this process sleep, so blocking sync is set for another device, context or event, and not "
-            "for these."};
+            "Other waits of this process sleep, so blocking sync is set for another device, context or event, but not "
+            "for these waits."};
   }
   if (spinning.yields)
     return {"yielding",
             "It yields as it spins (cudaDeviceScheduleYield), which frees the core only if another thread wants it."};
-  return {"not_set",
-          "If the program asks for blocking sync, the call failed or came before cudaSetDevice chose this device."};
+  return {
+      "not_set",
+      "If the program does enable blocking sync, that call failed, or ran before cudaSetDevice selected this device."};
 }
 
 }  // namespace
