@@ -15,7 +15,7 @@ constexpr size_t kLongestFunction = 80;
 // With fewer stalls, the 99th percentile is the worst.
 constexpr int64_t kFewestForP99 = 100;
 
-// Its `thread` is the log's word for it, or the log itself, and its `call` is the logged event.
+// For such an actor, `thread` is the name that the log gives (or "your log"), and `call` is the logged event.
 bool is_from_log(const Actor& actor) { return actor.tid == 0 && !actor.thread.empty(); }
 
 bool is_python(const Actor& actor) { return !actor.stack.empty() && actor.stack.back().language == "python"; }
@@ -35,7 +35,7 @@ std::string function_text(const std::string& function) {
 
 const char* words_for(PauseKind kind) {
   switch (kind) {
-    case PauseKind::kCollection: return "collection";
+    case PauseKind::kCollection: return "garbage collection";
     case PauseKind::kGilWait: return "waiting for the GIL";
     case PauseKind::kStopped: return "stopped";
     case PauseKind::kThrottled: return "throttled";
@@ -58,14 +58,16 @@ std::string cadence_text(const Cadence& cadence) {
   if (count == 1) return steps;
   if (cadence.driver == "clock") return period + ", following the clock and not the step count";
   if (cadence.driver == "count") return steps + ", following the step count and not the clock";
-  if (count > 0 && period.empty()) return steps + ", or on a timer that restarts after each";
-  return count > 0 ? fmt::format("{} and {} (a run at another rate would tell which it follows)", period, steps)
+  if (count > 0 && period.empty()) return steps + ", or on a timer that restarts after each gap";
+  return count > 0 ? fmt::format("{} and {} (a run at a different speed would show which of the two sets the rhythm)",
+                                 period, steps)
                    : period;
 }
 
 }  // namespace
 
-// An older report does not say. There it is all input but a child's, whose title the rank may follow.
+// Older reports lack real_idle. In those, every input_wait is real idle time, except a wait for a child process. That
+// one is known by the start of its title, since a rank may follow.
 bool is_real_idle(const Finding& finding) {
   return finding.real_idle.value_or(finding.is(Cause::kInputWait) && !finding.title.starts_with(kChildWaitTitle));
 }
@@ -93,7 +95,7 @@ std::vector<size_t> reading_order(const Report& report) {
 
 std::string rhythm_text(const Finding& finding) {
   const StallSizes& stalls = finding.stalls;
-  if (finding.hang) return "Still under way after " + duration_text(stalls.worst_ns, 2);
+  if (finding.hang) return "Still stuck after " + duration_text(stalls.worst_ns, 2);
   const bool bursts = stalls.gap_count > stalls.count;
   std::string text = count_text(stalls.count, bursts ? "burst" : "gap");
   if (bursts) text += fmt::format(" ({} in all)", count_text(stalls.gap_count, "gap"));
@@ -112,7 +114,7 @@ std::string rhythm_text(const Finding& finding) {
   } else if (!finding.warm_up && stalls.count >= 4 && stalls.median_ns >= kMs) {
     text += ", with no steady rhythm";
   }
-  if (finding.growth) text += fmt::format("; growing, to {:.1f} times as long by the end", *finding.growth);
+  if (finding.growth) text += fmt::format("; they grow {:.1f} times as long by the end", *finding.growth);
   if (const int64_t rest = finding.gap_count - stalls.gap_count; rest > 0) {
     text += fmt::format("; and {}", count_text(rest, "other gap"));
   }
@@ -157,7 +159,7 @@ std::string chain_text(const std::vector<Actor>& chain) {
     // Of a waiter, the line is enough. Helpers in between have none that the reader would know.
     const Actor waiter{hop.pid, hop.tid, hop.thread, hop.call, "", i == 0 && is_python(hop) ? hop.location : ""};
     text += " ← " + actor_text(i + 1 < chain.size() ? waiter : hop);
-    if (i > 0 && hop.pid != chain[i - 1].pid) text += fmt::format(", of process {}", hop.pid);
+    if (i > 0 && hop.pid != chain[i - 1].pid) text += fmt::format(", in process {}", hop.pid);
   }
   return text;
 }
@@ -222,7 +224,7 @@ std::string steps_text(const DeviceSummary& device) {
                                                          : fmt::format("the kernel '{}'", name);
   return fmt::format("{} with a median of {}, counted by {}.{}", count_text(steps.count, "step"),
                      duration_text(device.profile.median_ns > 0 ? device.profile.median_ns : steps.median_ns, 2), sign,
-                     steps.source == "gpu_work" ? " To set them yourself, put an NVTX range around each." : "");
+                     steps.source == "gpu_work" ? " To define a step yourself, put an NVTX range around it." : "");
 }
 
 std::string phases_text(const DeviceSummary& device) {

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kNewsworthyShare = 0.1;  // of a burst
 constexpr size_t kMostFindingsInNews = 2;
-constexpr double kNotablyWorse = 2;  // times the cost that was told
+constexpr double kNotablyWorse = 2;  // times the cost that was last reported
 constexpr size_t kMostTold = 1000;
 constexpr Ns kSmoothing = 10 * kSecond;
 // Stalls this long are counted one by one as they happen, and so not again from a burst.
@@ -81,7 +81,7 @@ std::optional<News> Ledger::add_burst(const Report& report, double launches_a_se
   if (news.findings.empty()) return std::nullopt;
   news.headline = fmt::format(
       "{}The GPU is idle for {} of the time.",
-      slowed_to ? fmt::format("The job has slowed to {} of its usual pace. ", percent_text(*slowed_to)) : "",
+      slowed_to ? fmt::format("The job has slowed to {} of its usual speed. ", percent_text(*slowed_to)) : "",
       percent_text(*burst_idle_share_));
   return news;
 }
@@ -105,7 +105,7 @@ std::optional<News> Ledger::add_resumption(Ns stall, const Report* look) {
   } else if (lost > 0) {
     totals_.lost[is_explained ? look->findings.front().cause : std::string(id_of(Cause::kUnknown))] += lost;
   }
-  if (was_hung) return News{"", "The job has gone on."};
+  if (was_hung) return News{"", "The job has resumed."};
   if (!is_explained || 2 * lost <= stall || waits_for_requests(*look)) return std::nullopt;
   const Finding& finding = look->findings.front();
   if (!is_new("stall", finding, static_cast<double>(stall))) return std::nullopt;

@@ -35,10 +35,10 @@ class Ledger {
   // `slowed_to` is a share of the job's usual pace, if that was the reason for the burst.
   std::optional<News> add_burst(const Report& report, double launches_a_second, std::optional<double> slowed_to);
 
-  // Of a job that has launched nothing for `quiet`.
+  // Adds an inspection of a job that has launched nothing for `quiet`.
   std::optional<News> add_look(const Report& report, Ns quiet);
 
-  // `look` is the first at this standstill, if there was any.
+  // `look` is the first inspection made during this stall, if there was one.
   std::optional<News> add_resumption(Ns stall, const Report* look);
 
   const WatchTotals& totals() const { return totals_; }

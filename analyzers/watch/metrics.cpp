@@ -35,7 +35,8 @@ void write_metrics(const WatchTotals& totals, bool running, const std::map<std::
   if (totals.idle_share)
     write("gpu_idle_ratio", "The share of the last 10 seconds in which the GPU was idle.", *totals.idle_share);
   if (totals.step)
-    write("step_seconds", "The time of a step, from the rate of launches.", share_of(*totals.step, kSecond));
+    write("step_seconds", "The duration of a step, estimated from the rate of launches.",
+          share_of(*totals.step, kSecond));
   write("launches_total", "Kernels, graphs and copies that the job has launched.",
         static_cast<double>(totals.launches));
   write("bursts_total", "Bursts of full recording.", static_cast<double>(totals.bursts));

@@ -29,7 +29,7 @@ TEST_CASE("profiler_overhead: a thread of the profiler takes the launching threa
   worker.off_cpu(kMs);
   const Finding finding = top_finding(stage);
   CHECK(finding.cause == "profiler_overhead");
-  CHECK_THAT(finding.evidence.at(0), Catch::Contains("runs on its CPU"));
+  CHECK_THAT(finding.evidence.at(0), Catch::Contains("has taken its CPU"));
 }
 
 TEST_CASE("preempted: a long yield, unless the scheduler shows that the thread kept its CPU") {

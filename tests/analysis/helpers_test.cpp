@@ -169,8 +169,8 @@ TEST_CASE("causes that strike together are linked, and others of the same cadenc
     if (step > 50 && step % 50 == 0) stage.main.blocked_in("fsync", kStall);
     if (step > 50 && step % 50 == offset) stage.main.computes(kStall / 2);
   });
-  CHECK((why(top_finding(stage)).find("come with computing on the CPU (70.0 ms)") != std::string::npos) ==
-        (offset == 0));
+  CHECK((why(top_finding(stage)).find("together with these stalls: computing on the CPU (70.0 ms)") !=
+         std::string::npos) == (offset == 0));
 }
 
 }  // namespace gapscope::testing

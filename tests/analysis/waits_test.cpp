@@ -112,7 +112,8 @@ TEST_CASE("a machine's counter is evidence if it rises with the gaps, not if it 
         std::ranges::any_of(stalls, [&](const Interval& stall) { return overlap(stall, reading) > 0; });
     counter.readings.push_back({reading, (with_gaps ? in_stall : time >= 10 * kSecond) ? 20'000.0 : 100.0});
   }
-  const std::string sentence = "On the machine, interrupts average 20,000 a second around these gaps";
+  const std::string sentence =
+      "Across the machine, the counter for interrupts averages 20,000 a second around these gaps";
   CHECK(top_finding(stage).evidence.back().starts_with(sentence) == with_gaps);
 }
 

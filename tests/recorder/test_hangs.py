@@ -76,7 +76,7 @@ class HangChecks:
         ])
 
     def test_endless_loops(self):
-        self.assert_hangs([(python("endless_loop"), "host_compute", ["endless_loop"], "no progress")])
+        self.assert_hangs([(python("endless_loop"), "host_compute", ["endless_loop"], "no visible progress")])
         self.assertEqual(self.hang_in(self.report_of(native("spin")))["cause"], "host_compute")
 
     def test_missing_rank(self):
@@ -84,9 +84,9 @@ class HangChecks:
 
     def test_near_misses(self):
         cases = [(python("event_loop_server"), "waits for requests"), (python("queue_server"), "waits for requests"),
-                 (native("server"), "waits for requests"), (python("slow_exit"), "may yet go on"),
-                 (python("evaluation"), "is at work in evaluation()"), (native("count"), "is at work"),
-                 (python("paced_pool"), "is at work"), (python("timed_wait"), "may yet go on")]
+                 (native("server"), "waits for requests"), (python("slow_exit"), "may still resume"),
+                 (python("evaluation"), "is working in evaluation()"), (native("count"), "is working"),
+                 (python("paced_pool"), "is working"), (python("timed_wait"), "may still resume")]
         for (program, words), report in zip(cases, self.reports_of(program for program, _ in cases)):
             with self.subTest(program):
                 self.assertNotEqual(report["verdict"], "hung", report["standstill"])

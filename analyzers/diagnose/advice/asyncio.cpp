@@ -35,7 +35,7 @@ const AdviceTable& asyncio_advice() {
        .when = waits_for_events,
        .title = "Waiting for requests",
        .fix = "The event loop has nothing to do. If requests arrive at their own pace, nothing is wrong: the GPU has "
-              "room for more.",
+              "spare capacity.",
        .real_idle = true},
   };
   return kRules;

@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::string_view kKeepPool =
     "The stream-ordered pool gives its memory back at each synchronisation, since its release threshold is 0. Raise "
-    "that with cupy.cuda.runtime.memPoolSetAttribute() and cudaMemPoolAttrReleaseThreshold, or use CuPy's default "
-    "pool.";
+    "the threshold with cupy.cuda.runtime.memPoolSetAttribute() and cudaMemPoolAttrReleaseThreshold, or use CuPy's "
+    "default pool.";
 
 bool has_no_torch(const Situation& s) { return !s.index.names.uses("torch"); }
 
@@ -19,7 +19,7 @@ const AdviceTable& cupy_advice() {
       {.task = Task::kTransform,
        .in = {"cupy*"},
        .title = "Making FFT plans",
-       .fix = "cuFFT needs a plan for each shape, and CuPy keeps only the last 16. Raise that with "
+       .fix = "cuFFT needs a plan for each shape, and CuPy keeps only the last 16. Raise that limit with "
               "cupy.fft.config.get_plan_cache().set_size(), or pad the signals to a few lengths."},
       {.causes = {Cause::kJitCompile},
        .in = {"cupy/cuda/compiler.py:*"},
@@ -33,11 +33,11 @@ const AdviceTable& cupy_advice() {
        .fix = kKeepPool},
       {.causes = {Cause::kCudaAlloc},
        .or_line = {"free_all_blocks("},
-       .fix = "Do not call free_all_blocks() in the loop: the memory is allocated again."},
+       .fix = "Do not call free_all_blocks() in the loop: the freed memory just has to be allocated again."},
       {.causes = {Cause::kSyncRoundtrip},
        .uses = "cupy",
        .when = has_no_torch,
-       .fix = "Each .get(), float() or `if` on a CuPy array waits for the GPU. Keep the value in an array, choose with "
+       .fix = "Each .get(), float() or `if` on a CuPy array waits for the GPU. Keep the value in an array, select with "
               "cupy.where, and read it back less often."},
       {.causes = {Cause::kLaunchBound},
        .uses = "cupy",

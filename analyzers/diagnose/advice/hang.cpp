@@ -41,7 +41,7 @@ const AdviceTable& hang_advice() {
        .title = "A collective does not end",
        .fix = "Look at all the ranks together: gapscope inspect -o DIR/ on every node, and then gapscope analyze DIR. "
               "If none is missing, check that they call the same collective with the same sizes, and run with "
-              "NCCL_DEBUG=INFO for errors of the network."},
+              "NCCL_DEBUG=INFO to see network errors."},
       {.causes = {Cause::kCollectiveWait}, .fix = "{general}"},
       {.causes = {Cause::kDeadlock},
        .when = has_tie<Tie::Kind::kReader>,
@@ -70,17 +70,17 @@ const AdviceTable& hang_advice() {
        .fix = "Find out why {culprit} ended: signal 9 is often the kernel's out-of-memory killer, which dmesg shows. "
               "Give the wait a timeout, and check that the worker is alive."},
       {.when = ends_in<State::kStopped>,
-       .fix = "{culprit} was stopped by a signal or a debugger. kill -CONT lets it go on."},
+       .fix = "{culprit} was stopped by a signal or a debugger. Resume it with kill -CONT."},
       {.when = kernel_never_ends,
        .title = "A kernel does not end",
        .fix = "Look in that kernel for a loop or a barrier that some of its threads never leave. cuda-gdb can attach "
-              "to the job and show where they stand."},
+              "to the job and show where they are."},
       {.when = ends_in<State::kSpinning>,
        .title = "A loop does not end",
        .fix = "Check the loop's condition: something that should change it does not. If it waits for another thread, "
               "give it a deadline."},
       {.when = ends_in<State::kSleeping>,
-       .title = "Stuck behind a sleep",
+       .title = "Stuck waiting for a sleeping thread",
        .fix = "{culprit} sleeps while the GPU waits for it. If it polls or retries, give that a deadline, and let it "
               "fail with an error."},
       {.in = {"threading.py:_shutdown"},
@@ -90,40 +90,39 @@ const AdviceTable& hang_advice() {
               "daemon=True."},
       {.in = {"queue.py:join", "*/queues.py:join"},
        .when = is_hang,
-       .title = "A queue's items are never all done",
+       .title = "Queue.join() never returns",
        .fix =
            "Queue.join() needs one task_done() for each item. Call that in a `finally` block, so that an exception or "
            "a `continue` does not skip it."},
       {.in = {"concurrent/futures/_base.py:result"},
        .when = is_hang,
        .title = "A future gets no result",
-       .fix =
-           "No thread is at work on it. If result() is called by a task of the same pool, or on the event loop's own "
-           "thread, the future can never run: await it, or use another pool."},
+       .fix = "No thread is working on it. If result() is called by a task of the same pool, or on the event loop's "
+              "own thread, the future can never run: await it, or use another pool."},
       {.in = {"multiprocessing/pool.py:get", "multiprocessing/pool.py:next"},
        .when = is_hang,
        .title = "A pool's task gets no result",
-       .fix = "No worker is at work on it. A Pool replaces a worker that is killed, but loses its task: look for the "
-              "out-of-memory killer in dmesg. ProcessPoolExecutor raises an error instead."},
+       .fix = "No worker is running the task. A Pool replaces a worker that is killed, but loses its task: look for "
+              "the out-of-memory killer in dmesg. ProcessPoolExecutor raises an error instead."},
       {.in = {"asyncio/base_events.py:_run_once"},
        .when = is_stuck_in<Cause::kInputWait>,
        .title = "Every coroutine is waiting",
-       .fix = "They wait for input that does not come, or for each other. Suspended coroutines cannot be seen from "
+       .fix = "They wait for input that never arrives, or for each other. Suspended coroutines cannot be seen from "
               "outside: print the stacks of asyncio.all_tasks(), and put asyncio.timeout() around the awaits."},
       {.when = is_stuck_in<Cause::kFileIo>,
-       .title = "A file does not answer",
+       .title = "A file operation hangs",
        .fix = "Check the file system that holds it: a network mount whose server is gone blocks for ever. Copy the "
               "data to a local disk."},
       {.when = is_stuck_in<Cause::kOutputWait>,
        .title = "Nobody reads the output",
-       .fix = "The pipe or socket is full. Let its reader go on, or write to a file."},
+       .fix = "The pipe or socket is full. Unblock its reader, or write to a file."},
       {.when = is_stuck_in<Cause::kInputWait>,
-       .title = "Input that does not come",
+       .title = "Input does not arrive",
        .fix =
            "Check on whatever {culprit} reads from. Give the call a timeout, so that it fails and can be tried again."},
       {.when = is_hang,
-       .fix = "Find the thread that should end this wait among the others' stacks (--all). Give the wait a timeout, so "
-              "that it fails with an error."},
+       .fix = "Look through the other threads' stacks (--all) for the one that should end this wait. Give the wait a "
+              "timeout, so that it fails with an error."},
   };
   return kRules;
 }

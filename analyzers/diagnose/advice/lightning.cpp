@@ -14,8 +14,8 @@ const AdviceTable& lightning_advice() {
               "background, with Trainer(plugins=[AsyncCheckpointIO()])."},
       {.causes = {Cause::kSyncRoundtrip, Cause::kTinyCopies},
        .in = {"*lightning*/*/logger_connector/*", "*lightning*/*/progress/*"},
-       .fix = "Logged values are read from the GPU, which waits for it. Raise the Trainer's log_every_n_steps and the "
-              "progress bar's refresh_rate, and log fewer values with prog_bar=True."},
+       .fix = "Reading a logged value from the GPU makes the host wait for it. Raise the Trainer's log_every_n_steps "
+              "and the progress bar's refresh_rate, and log fewer values with prog_bar=True."},
   };
   return kRules;
 }

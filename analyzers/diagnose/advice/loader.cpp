@@ -62,8 +62,8 @@ const AdviceTable& loader_advice() {
        .task = Task::kLoader,
        .when = mostly_restarts,
        .title = "Restarting the data loader's workers",
-       .fix = "The DataLoader ends its workers after each epoch, and the GPU waits while new ones start and load their "
-              "first batch. Set persistent_workers=True."},
+       .fix = "The DataLoader shuts down its workers after each epoch, and the GPU waits while new ones start and load "
+              "their first batch. Set persistent_workers=True."},
       {.causes = {Cause::kInputWait},
        .task = Task::kLoader,
        .when = has_no_workers,
@@ -95,7 +95,7 @@ const AdviceTable& loader_advice() {
       {.causes = {Cause::kInputWait},
        .task = Task::kLoader,
        .when = also_restarts,
-       .fix = "Also set persistent_workers=True, since the workers are forked anew for each epoch.",
+       .fix = "Also set persistent_workers=True, since the workers are forked again for each epoch.",
        .adds = true},
       {.causes = {Cause::kPageFaults, Cause::kHostCompute},
        .uses = "torch",

@@ -32,11 +32,13 @@ const AdviceTable& native_advice() {
 
       {.when = [](const Situation& s) { return s.reads_mapped_file(); },
        .title = "Reading a mapped file from disk",
-       .fix = "Each page that the page cache lacks is read when it is first touched. Read the file once beforehand, "
-              "prefetch the next batch on another thread, or ask for its pages early with madvise(MADV_WILLNEED)."},
+       .fix = "Each page that is not in the page cache is read from disk when it is first touched. Read the file once "
+              "beforehand, prefetch the next batch on another thread, or ask for its pages early with "
+              "madvise(MADV_WILLNEED)."},
       {.causes = {Cause::kFileIo},
        .when = [](const Situation& s) { return s.prints(); },
-       .fix = "This is printing. Print less in the loop, and end lines with '\\n', since std::endl flushes each one.",
+       .fix = "The time goes to printing. Print less in the loop, and end lines with '\\n"
+              "', since std::endl flushes each one.",
        .or_queue = true},
       {.causes = {Cause::kFileIo},
        .when = [](const Situation& s) { return classify_syscall(s.culprit().call) == Syscall::kRead; },
@@ -48,8 +50,8 @@ const AdviceTable& native_advice() {
 
       {.causes = {Cause::kDriverCall, Cause::kCudaAlloc},
        .when = [](const Situation& s) { return s.is_set_up(); },
-       .fix = "So few and so slow, these calls look like a context or a library being set up on first use. Run one "
-              "step as a warm-up before the part that you time, or leave it out with --from."},
+       .fix = "These few, very slow calls look like a context or a library being set up on first use. Run one step as "
+              "a warm-up before the part that you time, or leave it out with --from."},
       {.causes = {Cause::kDriverCall},
        .in = {"*Launch*"},
        .fix =
@@ -76,7 +78,7 @@ const AdviceTable& native_advice() {
        .fix = "{general}",
        .real_idle = true},
       {.causes = {Cause::kInputWait},
-       .fix = "The GPU waits for what {culprit} makes. Make {what} faster, share it among more workers, or let it work "
+       .fix = "The GPU waits for data from {culprit}. Make {what} faster, share it among more workers, or let it work "
               "further ahead."},
       {.causes = {Cause::kLaunchLatency},
        .when = [](const Situation& s) { return !s.figures.normal; },

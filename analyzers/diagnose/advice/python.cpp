@@ -30,7 +30,7 @@ const AdviceTable& python_advice() {
        .in = {"<built-in function collect>"},
        .or_line = {"gc.collect("},
        .fix = "The program calls gc.collect() itself. Call it less often, and call gc.freeze() once the model and data "
-              "are loaded, so that it has less to look through."},
+              "are loaded, so that it has fewer objects to scan."},
       {.causes = {Cause::kGcPause},
        .language = Language::kPython,
        .fix = "Call gc.freeze() once the model and data are loaded, or gc.disable() and collect at moments of your "
@@ -48,13 +48,13 @@ const AdviceTable& python_advice() {
       {.causes = {Cause::kFileIo},
        .language = Language::kPython,
        .when = saves,
-       .fix = "Copy what is to be saved to host memory, and write it from a background thread or process.",
+       .fix = "Copy the data to host memory, and write it from a background thread or process.",
        .or_queue = true},
       {.causes = {Cause::kHostCompute},
        .language = Language::kPython,
        .when = may_be_unseen_collection,
-       .fix = "This may be Python's collector, which the trace cannot show: try gc.freeze() after set-up. If not, "
-              "queue the next GPU work before this code runs, or make it faster."},
+       .fix = "This may be Python's garbage collector, which this trace cannot show: try gc.freeze() after set-up. If "
+              "not, queue the next GPU work before this code runs, or make it faster."},
       {.causes = {Cause::kCudaAlloc},
        .language = Language::kPython,
        .when = allocates_plainly,

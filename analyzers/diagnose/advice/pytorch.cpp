@@ -5,7 +5,7 @@
 namespace gapscope {
 namespace {
 
-// Whichever of its parts leads.
+// Making an FFT plan can show up as any of these causes.
 const std::vector kPlanning = {Cause::kDriverCall, Cause::kModuleLoad, Cause::kJitCompile, Cause::kCudaAlloc,
                                Cause::kTinyCopies};
 
@@ -53,23 +53,23 @@ const AdviceTable& pytorch_advice() {
        .or_line = {"torch.fft."},
        .title = "Making FFT plans",
        .fix = "cuFFT needs a plan for each shape. Pad the signals to a few lengths; "
-              "torch.backends.cuda.cufft_plan_cache.max_size says how many plans are kept."},
+              "torch.backends.cuda.cufft_plan_cache.max_size sets how many plans are kept."},
       {.causes = {Cause::kJitCompile},
        .uses = "torch",
        .in = {"libcudnn*", "aten::*conv*", "torch/nn/modules/conv.py:*"},
-       .fix = "cuDNN prepares its kernels anew for each shape. Pad the inputs to a few shapes, and run each once "
+       .fix = "cuDNN prepares its kernels again for each new shape. Pad the inputs to a few shapes, and run each once "
               "before the loop. If shapes must vary, leave torch.backends.cudnn.benchmark off."},
 
       {.task = Task::kEmptyCache,
-       .fix = "Do not call torch.cuda.empty_cache() in the loop: the memory is allocated again."},
+       .fix = "Do not call torch.cuda.empty_cache() in the loop: the freed memory just has to be allocated again."},
       {.causes = {Cause::kCudaAlloc},
        .uses = "torch",
        .in = {"*Malloc", "*Free"},
        .when = [](const Situation& s) { return !s.is_set_up(); },
-       .fix = "PyTorch's cache has no block of the size that is asked for. Keep shapes steady, or set "
+       .fix = "PyTorch's caching allocator has no free block of the requested size. Keep shapes steady, or set "
               "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."},
       {.task = Task::kPeerWait,
-       .fix = "This process waits for other ranks. Analyse all ranks' traces together to see which."},
+       .fix = "This process waits for other ranks. Analyse all ranks' traces together to see which rank is late."},
       {.causes = {Cause::kPageableCopy},
        .uses = "torch",
        .fix = "Pin the host tensors (pin_memory=True in the DataLoader, or .pin_memory()), and copy them with "
@@ -77,13 +77,13 @@ const AdviceTable& pytorch_advice() {
       {.causes = {Cause::kLaunchBound},
        .uses = "torch",
        .when = [](const Situation& s) { return !s.is_in("*Graph*"); },
-       .fix = "Give each kernel more to do (a larger batch), or launch fewer: torch.compile, with "
+       .fix = "Give each kernel more work (a larger batch), or launch fewer kernels: use torch.compile, with "
               "mode=\"reduce-overhead\" for CUDA graphs."},
 
       {.causes = {Cause::kTinyCopies},
        .uses = "torch",
        .when = [](const Situation& s) { return s.direction() == Direction::kToDevice; },
-       .fix = "Each small tensor that is made on the GPU from host values is a copy, and waits for it. Pack the values "
+       .fix = "Each small GPU tensor that is created from host values needs its own blocking copy. Pack the values "
               "into one tensor, and make one copy."},
       {.causes = {Cause::kSyncRoundtrip, Cause::kTinyCopies},
        .in = {"aten::to", "aten::copy_"},
@@ -94,8 +94,8 @@ const AdviceTable& pytorch_advice() {
       {.causes = {Cause::kSyncRoundtrip, Cause::kTinyCopies},
        .in = {"aten::*"},
        .when = [](const Situation& s) { return !reads_a_number(s); },
-       .fix = "{operator} waits for the GPU, as operators do whose result's size depends on the data. Use a form of "
-              "fixed size, such as torch.where in place of a mask."},
+       .fix = "{operator} waits for the GPU, like any operator whose output size depends on the data. Use a form with "
+              "a fixed size, such as torch.where instead of a mask."},
       {.causes = {Cause::kSyncRoundtrip},
        .in = {"torch/cuda/*:synchronize"},
        .fix = "Take synchronize() out of the loop. To time a step, record two torch.cuda.Event objects, and read them "
@@ -103,7 +103,7 @@ const AdviceTable& pytorch_advice() {
       {.causes = {Cause::kSyncRoundtrip, Cause::kTinyCopies},
        .when = runs_torch,
        .fix = "Each .item(), float(), print or `if` on a GPU tensor waits for the GPU, and so does indexing by a mask. "
-              "Choose with torch.where, keep running totals in a tensor, and read it every so many steps."},
+              "Select values with torch.where, keep running totals in a tensor, and read it only every N steps."},
   };
   return kRules;
 }

@@ -9,9 +9,9 @@ const AdviceTable& services_advice() {
       {.causes = {Cause::kInputWait, Cause::kSleep, Cause::kOutputWait},
        .in = {"http/client.py:*", "httpx/*", "urllib3/*", "grpc/*", "redis/*", "psycopg*", "pymongo/*", "botocore/*",
               "wandb/*", "mlflow/*"},
-       .title = "Waiting for a request's answer",
-       .fix = "The loop stands still until the server answers. Send the request from a background thread "
-              "(ThreadPoolExecutor.submit), or less often. If it fetches input, ask a step ahead."},
+       .title = "Waiting for a server's response",
+       .fix = "The loop is blocked until the server responds. Send the request from a background thread "
+              "(ThreadPoolExecutor.submit), or less often. If it fetches input, send it a step ahead."},
       {.causes = {Cause::kOutputWait},
        .in = {"logging/*", "tqdm/*"},
        .or_line = {"print("},
@@ -23,7 +23,7 @@ const AdviceTable& services_advice() {
            "Log less often, or put a logging.handlers.QueueHandler in between, so that another thread writes the log."},
       {.causes = {Cause::kLockWait},
        .in = {"flock", "fcntl*", "lockf*", "filelock/*"},
-       .fix = "Another process holds this file lock. Hold the lock for less long, or give each process a file of its "
+       .fix = "Another process holds this file lock. Hold the lock for less time, or give each process a file of its "
               "own."},
   };
   return kRules;

@@ -30,7 +30,7 @@ struct Situation : Case {
   int64_t machine_cpus() const;
 };
 
-// A frame with less of a finding's time says nothing of it as a whole.
+// A frame must have this share of a finding's time for advice to rely on it.
 constexpr double kTellingShare = 0.25;
 
 }  // namespace gapscope

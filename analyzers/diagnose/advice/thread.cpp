@@ -20,12 +20,12 @@ const AdviceTable& thread_advice() {
   static const std::vector kHolders = {Cause::kFileIo, Cause::kHostCompute, Cause::kSleep, Cause::kPageFaults};
   static const AdviceTable kRules = {
       {.when = [](const Situation& s) { return s.link == Link::Kind::kTeam; },
-       .fix = "The team waits for {culprit}. Share the work out more evenly (in OpenMP, schedule(dynamic)), or queue "
-              "the next GPU work before the parallel region.",
+       .fix = "The other threads of the parallel region wait for {culprit}. Share the work out more evenly (in OpenMP, "
+              "schedule(dynamic)), or queue the next GPU work before the parallel region.",
        .or_queue = true},
       {.causes = kHolders,
        .when = waits_in<Syscall::kLock>,
-       .fix = "On {culprit}, release the lock before {what}: under it, only hand the data over.",
+       .fix = "On {culprit}, release the lock before {what}. Hold it only to hand the data over.",
        .or_queue = true},
       {.causes = kHolders,
        .when = waits_in<Syscall::kFileLock>,
@@ -34,8 +34,8 @@ const AdviceTable& thread_advice() {
        .or_queue = true},
       {.causes = {Cause::kSleep},
        .when = on_other_thread,
-       .fix = "If {culprit} paces the input, the GPU has nothing to do and all is well. Otherwise take the sleep out "
-              "of its path."},
+       .fix = "If {culprit} paces the input, the GPU has nothing to do and nothing is wrong. Otherwise take the sleep "
+              "out of its path."},
       {.causes = kHolders,
        .when = [](const Situation& s) { return s.is_on_other_thread() && s.strikes_every_step(); },
        .fix = "{waiter} waits for {culprit} in every step. Make {what} faster, share it among more threads, or start "
@@ -44,7 +44,7 @@ const AdviceTable& thread_advice() {
       {.causes = kHolders,
        .language = Language::kPython,
        .when = waits_in<Syscall::kSemaphore>,
-       .fix = "If {culprit} holds a lock, release it before {what}. If it fills a queue, make that deeper.",
+       .fix = "If {culprit} holds a lock, release it before {what}. If it fills a queue, make the queue deeper.",
        .or_queue = true},
       {.causes = kHolders,
        .when = on_other_thread,

@@ -15,12 +15,14 @@ const AdviceTable& trace_advice() {
   static const AdviceTable kRules = {
       {.causes = {Cause::kUnknown},
        .when = [](const Situation& s) { return !s.matters; },
-       .fix = "This matters little here. Narrow the report to it (--from, --to) to learn what to record."},
+       .fix =
+           "This costs little here. To learn what to record for it, narrow the report to these gaps (--from, --to)."},
       {.causes = {Cause::kUnknown},
        .when = [](const Situation& s) { return s.logged != nullptr; },
-       .fix = "Look at what the program does in '{call}'. A `cause` column in the log names it for gapscope."},
+       .fix =
+           "Look at what the program does in '{call}'. To tell gapscope the cause, add a `cause` column to the log."},
       {.when = only_coincides,
-       .fix = "Confirm it first: run without '{call}', and see whether the gaps go. Then: {general}"},
+       .fix = "Confirm it first: run without '{call}', and see whether the gaps disappear. Then: {general}"},
       {.when = [](const Situation& s) { return s.basis == Basis::kThinnedTrace; },
        .fix = "Analyse the trace as the profiler wrote it, before any filter."},
       {.when = [](const Situation& s) { return s.basis == Basis::kQueuedBeforeTrace; },
@@ -29,7 +31,7 @@ const AdviceTable& trace_advice() {
       {.causes = {Cause::kJitCompile},
        .when = [](const Situation& s) { return s.figures.once || (s.figures.warm_up && s.task != Task::kCompile); },
        .title = "Compiling code on its first use",
-       .fix = "If it comes again in a longer recording, that report will say what to change."},
+       .fix = "If it happens again in a longer recording, that report will say what to change."},
       {.when = [](const Situation& s) { return s.basis == Basis::kInsideGraph; },
        .fix = "Record again with the command at the end of the report."},
   };

@@ -13,12 +13,13 @@ const AdviceTable& transformers_advice() {
               "cannot resume from it."},
       {.causes = {Cause::kLaunchBound, Cause::kHostCompute, Cause::kSyncRoundtrip, Cause::kTinyCopies},
        .in = {"transformers/generation/utils.py:generate"},
-       .fix = "generate() runs Python for each layer of each token, and the GPU outruns that. Generate for more "
-              "prompts at once, or pass cache_implementation=\"static\", which compiles the model into CUDA graphs."},
+       .fix = "generate() runs Python for each layer of each token, and the GPU finishes sooner than Python can "
+              "launch. Generate for more prompts at once, or pass cache_implementation=\"static\", which compiles the "
+              "model into CUDA graphs."},
       {.causes = {Cause::kJitCompile},
        .in = {"transformers/trainer.py:*"},
        .when = [](const Situation& s) { return s.figures.stalls.count > 1; },
-       .fix = "The data collator's pad_to_multiple_of leaves only a few lengths.",
+       .fix = "Set the data collator's pad_to_multiple_of, so that there are only a few lengths.",
        .adds = true},
       {.causes = {Cause::kInputWait},
        .task = Task::kLoader,

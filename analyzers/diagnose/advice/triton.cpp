@@ -15,15 +15,15 @@ const AdviceTable& triton_advice() {
        .in = {"triton/runtime/autotuner.py:_bench"},
        .when = is_own_kernel,
        .title = "Autotuning a Triton kernel",
-       .fix = "Triton tunes the kernel anew for each value of the arguments in autotune's key. Round those values to a "
-              "few, or pass cache_results=True to keep the results between runs."},
+       .fix = "Triton tunes the kernel again for each value of the arguments in autotune's key. Round those values to "
+              "a few, or pass cache_results=True to keep the results between runs."},
       {.causes = {Cause::kJitCompile},
        .in = {"triton/runtime/jit.py:*"},
        .when = is_own_kernel,
        .title = "Compiling a Triton kernel",
-       .fix = "Triton compiles the kernel anew for each value of a tl.constexpr argument. Make a value that varies an "
-              "ordinary argument, or round it with triton.next_power_of_2(). do_not_specialize stops it doing so for "
-              "integers."},
+       .fix = "Triton compiles the kernel again for each value of a tl.constexpr argument. If the value varies, make "
+              "it an ordinary argument, or round it with triton.next_power_of_2(). do_not_specialize stops Triton from "
+              "specialising on integers."},
   };
   return kRules;
 }

@@ -86,9 +86,10 @@ std::optional<Alternative> rule_out(const IndexedTrace& index, ThreadId id, cons
   const auto [cause, call] = heaviest(present).first;
   const double outside = share_outside_gaps(index.trace[id], {cause, call, false}, device);
   std::vector<std::string> reasons;
-  if (lined_up * 2 <= active) reasons.push_back(fmt::format("it ends with the gap in {} of {}", lined_up, active));
-  if (outside >= 0.2) reasons.push_back(fmt::format("{} of it runs with no gap", percent_text(outside)));
-  if (reasons.empty()) reasons.emplace_back("the waits lead elsewhere");
+  if (lined_up * 2 <= active)
+    reasons.push_back(fmt::format("it ends when the gap does in {} of {} cases", lined_up, active));
+  if (outside >= 0.2) reasons.push_back(fmt::format("the GPU is busy during {} of it", percent_text(outside)));
+  if (reasons.empty()) reasons.emplace_back("it is not in the chain of waits");
   return Alternative{std::string(id_of(cause)),
                      fmt::format("{} on {} ({})", call != StringId::kEmpty ? index.trace[call] : "computing",
                                  thread_text(actor_of(index.trace, id)), list_text(reasons))};
@@ -107,17 +108,20 @@ std::optional<Alternative> rule_out_profiler(const IndexedTrace& index, const st
     }
   }
   if (!recorded || overhead * 10 > lost) return std::nullopt;
-  return Alternative::of(Cause::kProfilerOverhead, "the profiler (its recorded overhead lies elsewhere)");
+  return Alternative::of(Cause::kProfilerOverhead,
+                         "the profiler (its recorded overhead does not account for these gaps)");
 }
 
 std::optional<Alternative> look_alike_of(const Tally& tally) {
   switch (tally.main_basis()) {
-    case Basis::kAllStopped: return Alternative::of(Cause::kGcPause, "a collector (no thread runs meanwhile)");
+    case Basis::kAllStopped:
+      return Alternative::of(Cause::kGcPause, "garbage collection (no thread runs during the gaps)");
     case Basis::kCpuTaken: return Alternative::of(Cause::kCpuThrottled, "a CPU quota (another thread takes the CPU)");
-    case Basis::kFewSamples: return Alternative::of(Cause::kHostCompute, "the program's own code (too few samples)");
+    case Basis::kFewSamples:
+      return Alternative::of(Cause::kHostCompute, "the program's own code (it has too few CPU samples)");
     case Basis::kOnGrid:
       if (!tally.tick) return std::nullopt;
-      return Alternative::of(Cause::kInputWait, "late input (it would not arrive on the tick)");
+      return Alternative::of(Cause::kInputWait, "late input (it would not arrive exactly on scheduler ticks)");
     case Basis::kQueuedInTime:
     case Basis::kLateStart: return Alternative::of(Cause::kLaunchBound, "a late launch (the work was already queued)");
     default: return std::nullopt;
@@ -172,8 +176,8 @@ std::optional<std::string> counter_base_rate(const Counter& counter, const std::
   const auto text = [](double value) {
     return value < 1000 ? fmt::format("{:.3g}", value) : number_text(std::llround(value));
   };
-  return fmt::format("On the machine, {} average {} {} around these gaps and {} between them.", counter.name,
-                     text(during.value()), counter.unit, text(otherwise.value()));
+  return fmt::format("Across the machine, the counter for {} averages {} {} around these gaps and {} between them.",
+                     counter.name, text(during.value()), counter.unit, text(otherwise.value()));
 }
 
 }  // namespace
@@ -182,7 +186,7 @@ std::vector<Alternative> alternatives_to(const IndexedTrace& index, const Tally&
   std::vector<Alternative> alternatives;
   const auto gaps = longest_gaps(tally);
   if (gaps.empty() || is_routine(tally.cause)) return alternatives;
-  // With no cause found, nothing has lost to it.
+  // If no cause was found, no alternative can be ruled out in its favour.
   if (tally.cause != Cause::kUnknown) {
     const auto& hops = typical_example(tally).chain.hops();
     for (const ThreadId id : thread_ids(index.trace)) {

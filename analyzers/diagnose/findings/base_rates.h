@@ -1,4 +1,4 @@
-// Weighs what else went on during a finding's gaps against how often it goes on anyway.
+// Compares what else happened during a finding's gaps with how often it happens outside them.
 #pragma once
 
 #include "analyzers/diagnose/blame/tally.h"

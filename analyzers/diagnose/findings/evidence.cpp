@@ -41,7 +41,7 @@ std::string link_sentence(const Trace& trace, const Tally& tally) {
   const std::string culprit = name_of_thread(trace, hops.back().thread);
   const std::string how_often = fmt::format("in {} of {} such waits", typical.link.lined_up, typical.link.waits);
   switch (typical.link.kind) {
-    case Link::Kind::kStated: return fmt::format("{} was ended by {}, as recorded.", wait, culprit);
+    case Link::Kind::kStated: return fmt::format("{} was ended by {}, according to the trace.", wait, culprit);
     case Link::Kind::kTied:
       if (classify_syscall(trace[waiter.call]) == Syscall::kChildWait)
         return fmt::format("{} is for the child process {}.", wait, culprit);
@@ -49,15 +49,15 @@ std::string link_sentence(const Trace& trace, const Tally& tally) {
                  ? fmt::format("{} is on a pipe, socket or file that the process of {} has open too.", wait, culprit)
                  : fmt::format("{} is for {}.", wait, culprit);
     case Link::Kind::kStarted:
-      return fmt::format("{} did not exist yet: {} started it afterwards, as recorded.",
+      return fmt::format("{} did not exist yet: the trace shows {} starting it later.",
                          name_of_thread(trace, waiter.thread), culprit);
     case Link::Kind::kTeam:
-      return fmt::format("{} waits at the end of a parallel region, while {} of its team is still at work.",
+      return fmt::format("{} waits at the end of a parallel region, in which {} is still working.",
                          name_of_thread(trace, waiter.thread), culprit);
     case Link::Kind::kSignal:
       return fmt::format("{} ends within {} of a signal from {}, {}.", wait, lag, culprit, how_often);
     case Link::Kind::kDriverLock:
-      return fmt::format("{} is held inside the driver, and goes on within {} of {} returning on {}.",
+      return fmt::format("{} is blocked inside the driver, and continues within {} of {} returning on {}.",
                          trace[waiter.call], lag, trace[hops.back().call], culprit);
     default:
       if (hops.back().call == StringId::kEmpty)
@@ -115,7 +115,7 @@ std::string callees_sentence(const IndexedTrace& index, const Tally& tally) {
     parts.push_back(fmt::format("{} ({})", callee, percent_text(share_of(time, total))));
     callees.erase(callee);
   }
-  return parts.empty() ? "" : "Beneath the line, the time goes to " + list_text(parts) + ".";
+  return parts.empty() ? "" : "Within that line, the time goes to " + list_text(parts) + ".";
 }
 
 std::string samples_sentence(const IndexedTrace& index, const Tally& tally, const std::string& thread) {
@@ -133,15 +133,16 @@ std::string samples_sentence(const IndexedTrace& index, const Tally& tally, cons
     }
   }
   if (tally.main_basis() == Basis::kFewSamples) {
-    return fmt::format("{} is on the CPU but has {} where {:.0f} are due, so it is in the operating system.", thread,
-                       count_text(total, "user-mode sample"), expected);
+    return fmt::format(
+        "{} is on the CPU but has {} instead of the expected {:.0f}, so it is running in the operating system.", thread,
+        count_text(total, "user-mode sample"), expected);
   }
   const auto [place, count] = heaviest(places);
   if (count == 0) return "";
   if (!tally.by_stack.empty() && (place.starts_with("python") || holds(place, "Py")))
     return thread + " runs Python code during the gaps.";
   return fmt::format("{} is on the CPU during the gaps, with {} of {} in {}.", thread, count,
-                     count_text(total, "sample"), place);
+                     count_text(total, "CPU sample"), place);
 }
 
 // The end of a sentence.
@@ -209,7 +210,7 @@ std::string parts_sentence(const Tally& tally) {
     parts.push_back(fmt::format("{} ({})", words_for(cause), percent_text(share_of(time, tally.lost))));
     times.erase(cause);
   }
-  return parts.size() > 1 ? "The time goes to " + list_text(parts) + "." : "";
+  return parts.size() > 1 ? "Breakdown of this time: " + list_text(parts) + "." : "";
 }
 
 // For a finding that rests on operators and Python calls alone.
@@ -220,7 +221,8 @@ std::string ranges_sentence(const Trace& trace, const Case& found) {
           ? calls_sentence(trace, *found.tally)
           : fmt::format("During the gaps {} is in {}.", thread_text(culprit),
                         culprit.function.empty() ? "many short operators" : "the Python code of " + culprit.function);
-  if (found.cause == Cause::kGilWait) why += " The launching thread stands still meanwhile, outside any operator.";
+  if (found.cause == Cause::kGilWait)
+    why += " Meanwhile the launching thread makes no progress, and is not in any operator.";
   if (found.figures.confidence == name_of(Confidence::kLow)) why += " Only that range's name suggests the cause.";
   if (found.figures.chain.size() > 1 && classify_python_frame(found.figures.chain[0].call) == Task::kThreadWait)
     why += " It finishes just as the launching thread's wait ends.";
@@ -233,12 +235,12 @@ std::string crossing_sentence(const Trace& trace, const Case& found) {
   const Crossing::Kind crossing = found.tally->main(&Manner::crossing);
   if (other == chain.end() || crossing == Crossing::Kind::kNone) return "";
   if (crossing == Crossing::Kind::kReader)
-    return "The write blocks until another process reads, and that one is behind.";
+    return "The write blocks because the process that reads it has fallen behind.";
   if (crossing == Crossing::Kind::kWorker)
     return classify_syscall(other[-1].call) == Syscall::kChildWait
                ? ""
                : "The data comes from another process, which had not delivered it yet.";
-  return fmt::format("The process {} begins after the last launch, and ends before {} goes on.", thread_text(*other),
+  return fmt::format("The process {} starts after the last launch, and exits before {} continues.", thread_text(*other),
                      name_of_thread(trace, typical_example(*found.tally).chain.hops().front().thread));
 }
 
@@ -258,18 +260,18 @@ std::string companions_sentence(const Case& found) {
   std::vector<std::string> parts;
   for (const Tally* other : found.companions)
     parts.push_back(fmt::format("{} ({})", words_for(other->cause), duration_text(other->lost)));
-  return fmt::format("These stalls come with {}; being rid of all of it gives {}.", list_text(parts),
-                     gain_text(found.gain_with_companions));
+  return fmt::format("Other causes occur together with these stalls: {}. Fixing everything together gives {}.",
+                     list_text(parts), gain_text(found.gain_with_companions));
 }
 
-// What one rule saw need not hold for all of a finding. Sentences with figures of their own need no remark.
+// Says so if the evidence covers only part of a finding's time. Sentences with figures of their own need no remark.
 std::string remark_on_share(const Tally& tally) {
   constexpr double kNearlyAll = 0.8;
   const Basis basis = tally.main_basis();
   if (basis == Basis::kInCall || basis == Basis::kSamples || basis == Basis::kRange || basis == Basis::kOnCpu)
     return "";
   const double share = share_of(tally.time_by(&Manner::basis)[basis], tally.lost);
-  return share < kNearlyAll ? fmt::format(" That holds for {} of this time.", percent_text(share)) : "";
+  return share < kNearlyAll ? fmt::format(" This applies to {} of the lost time.", percent_text(share)) : "";
 }
 
 std::string pool_sentence(const Trace& trace, const Case& found) {
@@ -280,7 +282,7 @@ std::string pool_sentence(const Trace& trace, const Case& found) {
       threads.insert(place.first);
   }
   if (threads.size() < 3 || found.cause != found.doing) return "";
-  return fmt::format("{} threads take turns at this, and {} stands for them all.", threads.size(),
+  return fmt::format("{} threads take turns doing this; {} is shown as an example.", threads.size(),
                      thread_text(found.culprit()));
 }
 
@@ -307,8 +309,8 @@ std::string basis_sentence(const IndexedTrace& index, const Case& found) {
       return fmt::format("During the gaps the stack of {} shows that it is {}.", thread, words_for(found.task));
     case Basis::kPoolTrim:
       return fmt::format(
-          "{} returns long after the GPU has finished, each time after memory was freed to a stream-ordered pool. The "
-          "pool gives that memory back to the system meanwhile.",
+          "{} returns long after the GPU has finished, each time after memory was freed to a stream-ordered pool. "
+          "During that time the pool releases the memory to the system.",
           call);
     case Basis::kLogged:
     case Basis::kCorrelated: return event_sentence(trace, found);
@@ -320,26 +322,29 @@ std::string basis_sentence(const IndexedTrace& index, const Case& found) {
     case Basis::kSamples:
     case Basis::kFewSamples: return samples_sentence(index, tally, thread);
     case Basis::kOnCpu:
-      return thread + " is on the CPU during the gaps, in no traced call" +
-             (found.figures.lines.empty() ? "; no samples show where." : ".");
-    case Basis::kOutsideCalls: return thread + " is in no traced call during the gaps: computing, or kept off the CPU.";
+      return thread + " is on the CPU during the gaps, outside any traced call" +
+             (found.figures.lines.empty() ? "; there are no CPU samples to show where." : ".");
+    case Basis::kOutsideCalls:
+      return thread + " is outside any traced call during the gaps, so it is either computing or descheduled.";
     case Basis::kParked:
-      return "The stack of the wait shows the language runtime holding " + first + " for its collector.";
+      return "The stack shows that the language runtime suspended " + first + " for garbage collection.";
     case Basis::kStoppedTogether:
       return tally.cause == Cause::kGcPause
-                 ? "Several threads stop together, and resume as " + thread + ", which ran meanwhile, finishes."
-                 : "Several running threads leave their CPUs with nobody taking over, and return together.";
+                 ? "Several threads stop together. Meanwhile " + thread + " runs, and they resume when it finishes."
+                 : "Several running threads are descheduled although no other thread takes their CPUs, and they resume "
+                   "together.";
     case Basis::kAllStopped:
-      return "All threads, the driver's too, are switched at both ends of each gap, and none runs in between.";
+      return "All threads, including the driver's, have a context switch at both ends of each gap, and none runs in "
+             "between.";
     case Basis::kInterpreterWait:
       return "The interpreter itself waits on a condition variable, which it does only for the GIL.";
     case Basis::kNobodyWoke:
-      return fmt::format("{} waits in {}, and no other thread's activity ends as it resumes.", thread, call);
+      return fmt::format("{} waits in {}, and no other thread is seen to finish anything when it wakes.", thread, call);
     case Basis::kAwaited:
     case Basis::kStandstill: return "";
     case Basis::kEstimated:
-      return "NVML shows more idle time than the launching thread spends away from the GPU, so the rest lies in gaps "
-             "too short to see from outside.";
+      return "NVML shows more idle time than the launching thread's other work explains, so the rest is in gaps too "
+             "short to see from outside the process.";
     case Basis::kOtherProcess:
       return "The work was queued in time and started late, while " + thread + " of another process was using CUDA.";
     case Basis::kCompilerCache:
@@ -347,45 +352,47 @@ std::string basis_sentence(const IndexedTrace& index, const Case& found) {
              " runs Python code and uses torch.compile's cache. The trace does not show where the compiler begins, so "
              "other Python code just before it counts too.";
     case Basis::kBlockedRead:
-      return fmt::format("{} sleeps through the whole {}, as on a pipe or socket; the trace has no path for it.",
-                         thread, call);
-    case Basis::kCpuTaken: return fmt::format("{} is ready to run, and {} runs on its CPU.", waiter, thread);
-    case Basis::kCpuLost:
-      return thread + " is off the CPU though ready to run; whatever ran instead is not in the trace.";
+      return fmt::format(
+          "{} is blocked for the whole {} call, as on a pipe or socket; the trace does not say what it reads.", thread,
+          call);
+    case Basis::kCpuTaken: return fmt::format("{} is ready to run, but {} has taken its CPU.", waiter, thread);
+    case Basis::kCpuLost: return thread + " is ready to run but gets no CPU; whatever ran instead is not in the trace.";
     case Basis::kOnGrid:
       return tally.tick
-                 ? fmt::format("Nobody wakes these waits, and they end whole multiples of {} apart.",
-                               duration_text(*tally.tick))
-                 : thread + " is kept off the CPU, and returns on a 100 ms grid, the default period of a CPU quota.";
+                 ? fmt::format(
+                       "No thread is seen to end these waits, and they end at whole multiples of {} from each other.",
+                       duration_text(*tally.tick))
+                 : thread + " is descheduled, and resumes at multiples of 100 ms, the default period of a CPU quota.";
     case Basis::kFirstLaunch:
       return "Each of these gaps ends with the first launch of a kernel, and that launch is slow.";
     case Basis::kQueuedInTime:
       return tally.cause == Cause::kLaunchLatency
                  ? "The work was already queued when each gap began."
                  : fmt::format("The work was queued in time, but behind {}.", trace[hops.front().call]);
-    case Basis::kOtherGpu: return "Each wait ends just as work on another GPU does.";
+    case Basis::kOtherGpu: return "Each wait ends just as another GPU finishes some work.";
     case Basis::kBesideMigration: return "Each gap borders on a migration of managed pages.";
     case Basis::kLaunchWithoutWork:
-      return first + " launched kernels before or during these gaps that have no GPU record.";
+      return first + " launched kernels before or during these gaps, but the trace has no record of them running.";
     case Basis::kThinnedTrace:
-      return "Nothing in the trace accounts for these gaps, and events were taken out of it, so they may not be real.";
+      return "Nothing in the trace accounts for these gaps, and events were filtered out of it, so the gaps may not be "
+             "real.";
     case Basis::kQueuedBeforeTrace:
       return "The trace begins in mid-run, and the first work of this stream had to wait. The GPU was probably still "
-             "running work that was launched earlier, which the trace does not hold.";
+             "running work that was launched earlier, which is not in the trace.";
     case Basis::kInsideGraph:
-      return "A CUDA graph was due or under way during these gaps. Profilers can lose a graph's kernels, so the GPU "
+      return "A CUDA graph was queued or running during these gaps. Profilers can lose a graph's kernels, so the GPU "
              "may have been running them.";
     case Basis::kNoLaunch:
-      return "The work that ends these gaps has no launch in the trace, so the host's side cannot be followed.";
+      return "The work that ends these gaps has no launch in the trace, so the delay cannot be traced back to a host "
+             "thread.";
     case Basis::kNoHostData:
       return thread + " launches late and makes no CUDA call meanwhile, so the cause is on the host.";
     case Basis::kUntracedWait:
       return thread +
-             " is off the CPU in no traced call: a call that the profiler misses, a page fault from disk, or a task "
-             "outside the trace.";
+             " is off the CPU, outside any traced call. The reason may be a call that the profiler misses, a page "
+             "fault from disk, or a task outside the trace.";
     case Basis::kSyncOverrun:
-      return fmt::format("{} returns long after the GPU has finished, so {} was probably kept off the CPU.", call,
-                         thread);
+      return fmt::format("{} returns long after the GPU has finished, so {} was probably descheduled.", call, thread);
     case Basis::kLateStart:
       return "The work was queued in time and started late, with no callback or event ahead of it, as when another "
              "process has the GPU.";
@@ -402,7 +409,7 @@ std::vector<std::string> evidence_for(const IndexedTrace& index, const Case& fou
   std::string basis = chain_says_it ? "" : basis_sentence(index, found);
   const std::string parts = parts_sentence(tally);
   if (!basis.empty() && parts.empty()) basis += remark_on_share(tally);
-  // For a plain holder the wake edge is the proof; for the rest, what was seen is.
+  // If the culprit was only in a call or computing, the best evidence is that it ended the wait, so that comes first.
   const bool link_leads = found.basis == Basis::kInCall || found.basis == Basis::kSamples;
   std::vector<std::string> sentences = {crossing_sentence(index.trace, found), link_leads ? link : basis,
                                         link_leads ? basis : link};

@@ -27,7 +27,7 @@ void append(auto& list, auto more) { std::ranges::move(more, std::back_inserter(
 }  // namespace
 
 Finding describe(const IndexedTrace& index, const Case& found) {
-  constexpr double kCrumbOfSpan = 0.001;  // comparing bystanders scans whole threads, which less is not worth
+  constexpr double kCrumbOfSpan = 0.001;  // below this, scanning other threads for alternatives is not worth it
   const Tally& tally = *found.tally;
   const Advice advice = advice_for(index, found);
   Finding finding = found.figures;

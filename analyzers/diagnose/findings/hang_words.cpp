@@ -18,10 +18,10 @@ using Verdict = Standstill::Verdict;
 const char* verb_for(State state) {
   switch (state) {
     case State::kUnseen: return "shows no activity";
-    case State::kAtWork: return "is at work";
+    case State::kAtWork: return "is working";
     case State::kBlocked: return "is blocked";
     case State::kSleeping: return "sleeps";
-    case State::kSpinning: return "goes round a loop that shows no progress";
+    case State::kSpinning: return "spins in a loop with no visible progress";
     case State::kAwaitsGpu: return "waits for the GPU";
     case State::kStopped: return "is stopped";
     case State::kDead: return "has ended";
@@ -34,7 +34,7 @@ std::string state_text(const IndexedTrace& index, const Standing& standing, cons
   const Actor actor = actor_of(index, standing.hop, window);
   const std::string doing = doing_text(actor);
   const bool polls = standing.state == State::kSleeping && standing.retries;
-  return fmt::format("{} {}{}{}", thread_text(actor), polls ? "sleeps again and again" : verb_for(standing.state),
+  return fmt::format("{} {}{}{}", thread_text(actor), polls ? "sleeps repeatedly" : verb_for(standing.state),
                      doing.empty() ? "" : " ", doing);
 }
 
@@ -44,11 +44,11 @@ std::string wait_sentence(const Trace& trace, const Trail::Stop& stop, ThreadId 
                             : next != ThreadId::kNone ? thread_text(actor_of(trace, next))
                                                       : "";
   if (!stop.onward)
-    return fmt::format("{} waits, and {} is inferred to be the thread that could end that.", waiter, other);
+    return fmt::format("{} is waiting, and {} is inferred to be the thread that could wake it.", waiter, other);
   switch (stop.onward->kind) {
     case Tie::Kind::kHolder: return fmt::format("{} waits for a lock that {} holds.", waiter, other);
     case Tie::Kind::kLikelyHolder:
-      return fmt::format("{} waits for a lock that {} holds, as inferred from the threads' frames.", waiter, other);
+      return fmt::format("{} waits for a lock that {} holds, as inferred from their stacks.", waiter, other);
     case Tie::Kind::kNoHolder: return waiter + " waits for a lock that no thread of the job is seen to hold.";
     case Tie::Kind::kForkedHolder:
       return waiter +
@@ -86,7 +86,7 @@ std::string collective_sentence(const Trace& trace, const Standstill& hang) {
   const Standstill::Launcher& odd = hang.launchers[hang.telling];
   return fmt::format(
       "{}{} {} in {}{}",
-      waiting->unended ? "The GPU looks busy, but only waits: " : "No collective ends: ", ranks_text(ranks),
+      waiting->unended ? "The GPU looks busy, but is only waiting: " : "No collective completes: ", ranks_text(ranks),
       ranks.size() == 1 ? "is" : "are", name && *name != "collective" ? *name : "a collective",
       !odd.in_collective                      ? fmt::format(", which {} has not entered.", name_of_rank(*odd.device))
       : trace.world_size == std::ssize(ranks) ? ", and no rank is missing."
@@ -110,8 +110,8 @@ std::string seen_sentence(const IndexedTrace& index, const Standstill& standstil
                             : device.unended ? fmt::format("No GPU work ends in the last {}. ", time)
                                              : fmt::format("There is no GPU work in the last {}. ", time);
   const char* judgement = standstill.verdict == Verdict::kIdle     ? "The job waits for requests"
-                          : standstill.verdict == Verdict::kAtWork ? "That is no hang as far as can be seen"
-                                                                   : "It may yet go on";
+                          : standstill.verdict == Verdict::kAtWork ? "This does not look like a hang"
+                                                                   : "The job may still resume";
   return fmt::format("{}{}: {}.", quiet, index.trace.cut_short ? judgement : "Meanwhile", end);
 }
 
@@ -150,11 +150,11 @@ std::vector<std::string> hang_evidence(const IndexedTrace& index, const Standsti
   }
   const Standing& last = telling.in_collective ? trail.stops.front() : trail.far_end();
   if (telling.in_collective || (!trail.far_end().onward && last.state != State::kDead))
-    sentences.push_back(fmt::format("For all of the last {}, {}.", duration_text(hang.window.length(), 2),
+    sentences.push_back(fmt::format("Throughout the last {}, {}.", duration_text(hang.window.length(), 2),
                                     state_text(index, last, hang.window)));
   if (const auto& unended = telling.device->unended; unended && unended->name != StringId::kEmpty)
     sentences.push_back(fmt::format("The kernel {} has not finished.", index.trace[unended->name]));
-  // One that was open before the loop began says nothing of this place, and may simply never have been closed.
+  // A range that was open before the loop began says nothing about the hang, and may simply never have been closed.
   const auto ranges = index.ranges.around(last.hop.thread, middle_of(hang.window));
   const auto& work = telling.device->work;
   const auto range = std::ranges::find_if(ranges, [](const Range* one) { return one->kind == RangeKind::kAnnotation; });

@@ -15,7 +15,8 @@ std::string event_text(const Trace& trace, const LoggedEvents::Series& series) {
 }
 
 std::string record_text(const LoggedEvents::Series& series) {
-  return fmt::format("{} of {} end as a gap does", number_text(series.lined_up), number_text(series.count));
+  return fmt::format("{} of its {} occurrences end when a gap ends", number_text(series.lined_up),
+                     number_text(series.count));
 }
 
 }  // namespace
@@ -25,11 +26,11 @@ std::string event_sentence(const Trace& trace, const Case& found) {
   if (series == nullptr) return "";
   std::string text = fmt::format("The gaps fall within {}; {}.", event_text(trace, *series), record_text(*series));
   if (found.basis == Basis::kCorrelated) {
-    text += " This is correlation: the trace shows no wait that links them.";
+    text += " This is only a correlation: the trace shows no wait that links them.";
   } else if (trace[series->thread].tid != 0) {
     text += " It is on a thread that the GPU waits for.";
   } else {
-    text += " The trace shows the threads held at the same time.";
+    text += " The trace shows the threads paused at the same time.";
   }
   if (!series->cause_is_stated && series->cause == found.cause) text += " Only its name suggests the cause.";
   return text;

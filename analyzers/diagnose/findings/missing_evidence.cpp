@@ -17,13 +17,13 @@ const char* words_for(Evidence evidence) {
     case Evidence::kAllOsCalls: return "the calls that nsys misses, and why threads left the CPU";
     case Evidence::kRawSystemCalls: return "system calls that bypass libc";
     case Evidence::kFilePaths: return "file paths";
-    case Evidence::kScheduling: return "scheduler events";
+    case Evidence::kScheduling: return "context switches";
     case Evidence::kSamples: return "CPU samples";
     case Evidence::kSampledCallers: return "the callers in its CPU samples";
     case Evidence::kPythonFrames: return "Python frames";
     case Evidence::kExportedFrames: return "the Python frames that nsys recorded, since the export leaves them out";
-    case Evidence::kWakers: return "who ended each wait";
-    case Evidence::kCollections: return "the collector's own record of its pauses";
+    case Evidence::kWakers: return "a record of which thread ended each wait";
+    case Evidence::kCollections: return "the garbage collector's own record of its pauses";
     case Evidence::kOwnLog: return "what the program did meanwhile, which its own log can tell";
   }
   return "";

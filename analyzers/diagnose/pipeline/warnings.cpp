@@ -33,7 +33,7 @@ std::optional<std::string> cut_gaps_warning(const Trace& trace, const std::vecto
   }
   if (cut == 0) return std::nullopt;
   return fmt::format(
-      "The part asked for cuts through {}. Only the time inside it counts, so the stalls are longer than shown.",
+      "The selected time range cuts through {}. Only the time inside it counts, so the stalls are longer than shown.",
       count_text(cut, "gap"));
 }
 
