@@ -99,9 +99,10 @@ std::string unexplained_text(const Run& base, const Run& run, const std::vector<
   }
   if (open.empty()) return "";
   std::string text = "No known fact about the machines explains " + list_text(open) + ".";
-  if (!related.empty()) return text + " It goes with " + list_text({related.begin(), related.end()}) + ".";
+  if (!related.empty()) return text + " It may be related to " + list_text({related.begin(), related.end()}) + ".";
   if (!base.measurements.empty() && !run.measurements.empty()) return text;
-  return text + " 'gapscope probe' on each reads more facts, and times wake-ups, copies and the disk alone.";
+  return text +
+         " Run 'gapscope probe' on each to collect more facts, and to time wake-ups, copies and the disk in isolation.";
 }
 
 }  // namespace

@@ -176,7 +176,7 @@ Comparison compare(const std::vector<Run>& runs) {
   comparison.facts = differing_facts(runs);
   comparison.measurements = measurement_rows(runs);
   if (!names.empty() && heaviest(names).second < 2 && comparison.measurements.empty()) {
-    throw UserError("the folders have no report's name in common; name the reports themselves");
+    throw UserError("no report has the same file name in two of the folders; pass the report files instead");
   }
   int64_t times_odd = 0;
   comparison.odd_one_out = mostly_odd(comparison, times_odd);

@@ -10,7 +10,7 @@ namespace {
 
 using machine::Measurement;
 
-// Like machines report slightly unlike amounts of memory.
+// Identical machines report slightly different amounts of memory.
 constexpr double kFactTolerance = 0.005;
 // Two probes of one machine may differ by this share.
 constexpr double kMeasurementNoise = 0.1;

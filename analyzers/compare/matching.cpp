@@ -45,13 +45,13 @@ std::string step_mismatch(const Side& base, const Side& run) {
   const bool is_a_guess = ours.source == "gpu_work" || ours.name != theirs.name;
   if (same_sign && !is_a_guess) return "";
   if (counts_agree(base.cost, run.cost, 0.25).value_or(same_sign)) return "";
-  return fmt::format("a step of {} (by {}) does not hold the same kernels as one of {} (by {})", base.label,
-                     marker_text(ours), run.label, marker_text(theirs));
+  return fmt::format("a step of {} (marked by {}) does not run the same kernels as a step of {} (marked by {})",
+                     base.label, marker_text(ours), run.label, marker_text(theirs));
 }
 
 // Empty if the two whole runs did the same work.
 std::string run_mismatch(const Side& base, const Side& run) {
-  if (base.report->estimated || run.report->estimated) return "a look from outside sees no steps";
+  if (base.report->estimated || run.report->estimated) return "steps cannot be seen from outside the process";
   const auto has_kernels = [](const Side& side) {
     return std::ranges::any_of(side.cost.parts, [](auto& part) { return computes(part.first); });
   };
@@ -123,7 +123,7 @@ std::vector<Unseen> unseen_by(const Side& other, const Side& side) {
   constexpr double kSureWithRhythm = 1.1;  // times that it should have come
   constexpr double kSureWithout = 3;
   const auto length_of = [](const Side& one) { return one.cost.times * one.cost.ns; };
-  // It may follow the clock or the count, and a fix makes the same count take less time.
+  // A stall may recur by time or by step count, and after a fix the same number of steps takes less time.
   const double by_time = length_of(other) / length_of(side);
   const double by_count = side.unit == kPerSecond ? by_time : other.cost.times / side.cost.times;
   std::vector<Unseen> unseen;

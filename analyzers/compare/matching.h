@@ -1,4 +1,4 @@
-// Whether the times of two runs can be held against each other.
+// Whether the times of two runs can be compared.
 #pragma once
 
 #include "analyzers/compare/difference.h"
@@ -12,7 +12,7 @@ void choose_unit(const std::vector<Run>& runs, std::vector<Side>& sides);
 // About how many times as much work a step of `run` does. Nothing if it is about the same.
 std::optional<double> work_ratio(const Side& base, const Side& run);
 
-// What `side` pays now and then, and `other` was too short to meet.
+// An occasional cost of `side` that `other` was too short to show.
 struct Unseen {
   std::string cause;  // empty for a phase
   std::string title;

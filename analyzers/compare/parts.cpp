@@ -29,7 +29,7 @@ std::string detail_of(const PartKey& key, const StepCost::Part& base, const Step
   // A tiny copy costs next to nothing on the GPU; the call is where its time goes.
   if (key.first == "tiny_copy" && std::max(base.one.call_ns, run.one.call_ns) > 0) {
     return times_each(base, run, [](const Part& part) { return duration_text(part.one.call_ns); }) +
-           " a call on the host";
+           " per call on the host";
   }
   if (key.first == "copy" && std::max(base.one.size, run.one.size) > 0) {
     return times_each(base, run, [](const Part& part) {

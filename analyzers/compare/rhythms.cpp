@@ -60,7 +60,7 @@ std::optional<RhythmVerdict> rhythm_verdict(const std::string& cause, const Spac
   if (rates < kOtherRate || (time_holds && (steps_hold || data_holds))) {
     if (a.driver != "unclear" || b.driver != "unclear") return std::nullopt;
     return verdict("unclear", "may follow the clock or the data",
-                   " Run again at a quite different rate, such as half.");
+                   " To tell which, run again at a very different rate, such as half.");
   }
   if (time_holds) return verdict("clock", "follows the clock, not the data");
   if (steps_hold) return verdict("count", "follows the step count, not the clock");

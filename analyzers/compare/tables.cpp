@@ -105,7 +105,7 @@ Table parts_table(const Comparison& comparison, const Workload& workload, const 
 }
 
 Table findings_table(const Comparison& comparison, const Difference& difference) {
-  Table table{{"Finding", "is", comparison.runs[difference.base], comparison.runs[difference.run], ""}, "llrrl"};
+  Table table{{"Finding", "status", comparison.runs[difference.base], comparison.runs[difference.run], ""}, "llrrl"};
   for (const FindingChange& change : difference.findings) {
     const bool better = change.status == "gone" || change.status == "smaller";
     table.rows.push_back(
@@ -133,7 +133,7 @@ Table measurements_table(const Comparison& comparison) {
     const auto unit = measured.key.ends_with("_ns") ? machine::Unit::kNanoseconds : machine::Unit::kBytesPerSecond;
     Table::Row& row = table.rows.emplace_back(Table::Row{{measured.what}, measured.differs ? "" : "quiet"});
     for (const auto& value : measured.medians) row.cells.push_back(value ? measured_text(unit, *value) : "");
-    row.cells.push_back(measured.odd_one_out ? comparison.runs[*measured.odd_one_out] + " is the odd one"
+    row.cells.push_back(measured.odd_one_out ? comparison.runs[*measured.odd_one_out] + " is the odd one out"
                         : measured.differs   ? "differs"
                                              : "");
   }

@@ -39,20 +39,20 @@ std::string idle_shares_text(const Side& base, const Side& run) {
                      run.label);
 }
 
-// More work in less time is faster, and less in more is slower, whatever the work is for.
+// If the steps do different amounts of work, the only clear cases are more work in less time and less work in more
+// time.
 bool doubts_the_work(const Side& base, const Side& run, Difference& difference) {
   const double ratio = (difference.work_ratio = work_ratio(base, run)).value_or(1);
   const double noise = std::max(difference.noise_ns.value_or(0) / base.cost.ns, kHardlyDiffers);
   if (ratio == 1 || (ratio > 1 ? difference.change < -noise : difference.change > noise)) return false;
   const double change = (1 + difference.change) / ratio - 1;
-  give_no_verdict(
-      difference,
-      fmt::format("a step of {} does about {} times the work of one of {}", run.label, amount_text(ratio), base.label),
-      fmt::format(
-          "It takes {}. If only the batch size changed, {} is {}: {} for the same work. To get a verdict, state the "
-          "units of work in a step of each, as in --work 1,{}.",
-          times_text(base, base.cost.ns, run.cost.ns), run.label, change < 0 ? "faster" : "slower", change_text(change),
-          amount_text(ratio)));
+  give_no_verdict(difference,
+                  fmt::format("a step of {} does about {} times as much work as a step of {}", run.label,
+                              amount_text(ratio), base.label),
+                  fmt::format("It takes {}. If only the batch size changed, {} is {}: {} for the same work. To get a "
+                              "verdict, give each run's work per step (such as its batch size), as in --work 1,{}.",
+                              times_text(base, base.cost.ns, run.cost.ns), run.label, change < 0 ? "faster" : "slower",
+                              change_text(change), amount_text(ratio)));
   return true;
 }
 
@@ -66,7 +66,7 @@ bool doubts_the_length(const Side& base, const Side& run, Difference& difference
     const double margin = std::max(difference.noise_ns.value_or(0), kHardlyDiffers * base.cost.ns);
     if (time < kHardlyDiffers * base.cost.ns || saved > time + margin || saved < -margin) continue;
     give_no_verdict(difference,
-                    fmt::format("{} is too short to show whether it has “{}”, as {} does now and then",
+                    fmt::format("{} is too short to show whether it has “{}”, which occurs only occasionally in {}",
                                 short_one->label, std::ranges::max(unseen, {}, &Unseen::ns).title, long_one->label),
                     fmt::format("It takes {}. Record for longer.", times_text(base, base.cost.ns, run.cost.ns)));
     return true;
@@ -74,7 +74,7 @@ bool doubts_the_length(const Side& base, const Side& run, Difference& difference
   return false;
 }
 
-// A few long steps can leave the mean in doubt, and the usual step not.
+// A few long steps can make the mean too noisy to judge while the median is still clear.
 bool judges_by_medians(const Side& base, const Side& run, Difference& difference) {
   if (!base.cost.median_error_ns || !run.cost.median_error_ns || base.cost.median_ns <= 0) return false;
   const double change = share_of(run.cost.median_ns, base.cost.median_ns) - 1;
@@ -87,7 +87,7 @@ bool judges_by_medians(const Side& base, const Side& run, Difference& difference
     return false;
   difference.verdict = change > 0 ? "slower" : "faster";
   difference.summary = fmt::format(
-      "{} is {} than {}: the median is {}, {}. The mean, which holds a few long steps too, changes by {} ±{}.",
+      "{} is {} than {}: the median is {}, {}. The mean, which includes a few long steps, changes by {} ±{}.",
       run.label, difference.verdict, base.label, times_text(base, base.cost.median_ns, run.cost.median_ns),
       change_text(change), signed_percent_text(difference.change), percent_text(*difference.noise_ns / base.cost.ns));
   return true;
@@ -121,7 +121,7 @@ Difference split_difference(const Side& base, const Side& run) {
   difference.parts = part_changes(base.cost, run.cost);
   if (base.unit == kPerSecond) {
     give_no_verdict(difference, base.mismatch,
-                    idle_shares_text(base, run) + " An NVTX range around each step would settle it.");
+                    idle_shares_text(base, run) + " To get a verdict, put an NVTX range around each step.");
     return difference;
   }
   difference.change = run.cost.ns / base.cost.ns - 1;

@@ -34,15 +34,15 @@ std::string work_difference(const PartKey& key, const Side& base, const Side& ru
   const StepCost::Part from = base.cost.part(key);
   const StepCost::Part to = run.cost.part(key);
   const std::string name = work_name(key.first, key.second);
-  if (from.count == 0 || to.count == 0)
-    return fmt::format("only {} has {}", from.count > 0 ? base.label : run.label, name);
+  if (from.count == 0 || to.count == 0) return fmt::format("{} is {}", name, from.count > 0 ? "missing" : "new");
   if (are_apart(from.count, to.count))
-    return fmt::format("{} runs {} times against {}", name, amount_text(to.count), amount_text(from.count));
+    return fmt::format("{} runs {} times instead of {}", name, amount_text(to.count), amount_text(from.count));
   if (from.one.size == 0 || to.one.size == 0 || !are_apart(from.one.size, to.one.size)) return "";
   const auto size = [&](const StepCost::Part& part) {
     return key.first == "kernel" ? count_text(part.one.size, "thread") : bytes_text(part.one.size);
   };
-  return fmt::format("{} has {} against {}", name, size(to), size(from));
+  return fmt::format("{} {} {} instead of {}", name, key.first == "kernel" ? "is launched with" : "has a size of",
+                     size(to), size(from));
 }
 
 // Names the three weightiest differences, or is empty.
@@ -59,8 +59,9 @@ std::string unlike_work_warning(const Side& base, const Side& run) {
   for (auto next = found.begin(); next != found.end() && differences.size() < 3; ++next)
     differences.push_back(next->second);
   if (differences.empty()) return "";
-  return fmt::format("The workloads are not the same{}: {}.",
-                     shared < kLittleInCommon ? ", and have little in common" : "", list_text(differences));
+  return fmt::format("The workloads are not the same{}: in a {} of {}, {}.",
+                     shared < kLittleInCommon ? ", and have little in common" : "", base.unit, run.label,
+                     list_text(differences));
 }
 
 }  // namespace
@@ -68,15 +69,16 @@ std::string unlike_work_warning(const Side& base, const Side& run) {
 std::vector<std::string> workload_warnings(const Side& base, const Side& run, std::optional<double> work_ratio) {
   std::vector<std::string> warnings;
   if (work_ratio) {
-    warnings.push_back(fmt::format("The steps are not the same: one of {} does about {} times the work.", run.label,
-                                   amount_text(*work_ratio)));
+    warnings.push_back(fmt::format("The steps are not the same: a step of {} does about {} times as much work.",
+                                   run.label, amount_text(*work_ratio)));
   } else if (std::string unlike = unlike_work_warning(base, run);
              !unlike.empty() && (base.unit == kPerStep || base.unit == kPerRun)) {
     warnings.push_back(std::move(unlike));
   }
   if (base.report->serves_requests() || run.report->serves_requests())
     warnings.emplace_back(
-        "Waiting for requests is left out, so this compares the time to serve them, and not how many are served.");
+        "Time spent waiting for requests is left out, so this compares the time to serve them, not how many are "
+        "served.");
   if (base.unit == kPerRun)
     warnings.emplace_back(
         "The runs have no steps that can be matched, so whole runs are compared, and their noise is not known.");
@@ -86,7 +88,7 @@ std::vector<std::string> workload_warnings(const Side& base, const Side& run, st
                                    run.report->devices.size()));
   }
   if (base.report->source != run.report->source && !base.report->source.empty() && !run.report->source.empty()) {
-    warnings.push_back(fmt::format("The profilers differ ({} and {}), and so may what they add to each call.",
+    warnings.push_back(fmt::format("The runs used different profilers ({} and {}), whose overhead per call may differ.",
                                    base.report->source, run.report->source));
   }
   return warnings;

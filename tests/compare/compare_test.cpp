@@ -62,7 +62,7 @@ TEST_CASE("constructed: tiny copies of 18.2 against 5.1 us, with ECC the only di
   CHECK(difference.candidates[0].difference == "ECC off → on");
   CHECK(difference.warnings.empty());
   CHECK_THAT(comparison_text(compare(runs), {}, false),
-             Contains("5.10 µs → 18.2 µs a call") && Contains("Candidate: ECC") && Contains("nvidia-smi -e"));
+             Contains("5.10 µs → 18.2 µs per call") && Contains("Candidate: ECC") && Contains("nvidia-smi -e"));
   CHECK_FALSE(first_difference({runs[1], runs[0]}).gain);
 }
 
@@ -128,7 +128,7 @@ TEST_CASE("constructed: unlike workloads get a warning") {
   CHECK_THAT(first_difference({base, constructed("b", {term("kernel", "j", kMs)})}).warnings.at(0),
              Contains("little in common"));
   CHECK_THAT(first_difference({base, constructed("b", {term("kernel", "k", kMs, 0, 2)})}).warnings.at(0),
-             Contains("k runs 2 times against 1"));
+             Contains("in a step of b, k runs 2 times instead of 1"));
 }
 
 TEST_CASE("constructed: a fix that moves part of the time elsewhere") {

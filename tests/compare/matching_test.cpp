@@ -25,7 +25,7 @@ void check_no_verdict(const std::vector<Run>& runs, const std::string& why) {
 
 TEST_CASE("a larger batch gets no verdict until its units of work are stated") {
   auto runs = pair_of(Training{}.report(), Training{.batch = 32, .kernel = 1200 * kUs}.report());
-  check_no_verdict(runs, "4 times the work");
+  check_no_verdict(runs, "4 times as much work");
   CHECK_THAT(difference_in(runs).summary, Catch::Contains("b is faster"));
   runs[0].units = 8;
   runs[1].units = 32;
