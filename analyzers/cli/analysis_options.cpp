@@ -19,12 +19,12 @@ unsigned jobs_asked_for(const CommandOptions& options) {
 
 void declare_trace_options(CommandOptions& options) {
   auto add = options.add();
-  add("from", value_named("TIME"), "leave out what is before TIME on the trace's clock, such as 1.5s");
-  add("to", value_named("TIME"), "leave out what is after TIME");
-  add("skip-warm-up", "leave out what is before the main loop is under way");
-  add("nvtx", value_named("NAME"), "only the time inside NVTX ranges of this name");
-  add("device", value_named<int64_t>("N"), "only this CUDA device");
-  add("nsys", value_named("PATH"), "the nsys that exports a .nsys-rep, if it is not found");
+  add("from", value_named("TIME"), "ignore everything before TIME on the trace's clock, such as 1.5s");
+  add("to", value_named("TIME"), "ignore everything after TIME");
+  add("skip-warm-up", "ignore the warm-up before the main loop reaches its usual speed");
+  add("nvtx", value_named("NAME"), "analyse only the time inside NVTX ranges of this name");
+  add("device", value_named<int64_t>("N"), "analyse only this CUDA device");
+  add("nsys", value_named("PATH"), "the nsys to export a .nsys-rep with, if none is found automatically");
   add("jobs,j", value_named<int>("N"),
       fmt::format("threads to use; by default one for each CPU, up to {}", kMostJobsByDefault).c_str());
 }

@@ -20,21 +20,21 @@ namespace {
 void declare_options(CommandOptions& options) {
   auto add = options.add();
   add("format", value_named("FORMAT"),
-      ("one of " + report_format_names() + "; by default text, or as -o's ending says").c_str());
+      ("one of " + report_format_names() + "; the default follows -o's extension, or is text").c_str());
   add("output,o", value_named("FILE"), "write the report to FILE");
   add("all", "show every finding in full, not just one screen");
-  add("gap", value_named<int64_t>("N"),
-      "tell the story of gap N, thread by thread; gaps are numbered in order of time");
+  add("gap", value_named<int64_t>("N"), "show what each thread did during gap N; gaps are numbered in order of time");
   add("min-gap", value_named("TIME")->default_value("1ms"),
-      "list and number the gaps from this length; findings count all");
+      "list and number only gaps at least this long; findings still count every gap");
   add("events", value_named<std::vector<std::string>>("FILE"),
-      "weigh the host events in this CSV, JSON Lines or JVM GC log too; may be repeated");
-  add("machine", value_named("FILE"), "add the facts in this JSON from 'gapscope probe', which an nsys trace lacks");
+      "also use the host events in this CSV, JSON Lines or JVM GC log; may be repeated");
+  add("machine", value_named("FILE"),
+      "add the machine details that an nsys trace lacks, from this JSON output of 'gapscope probe'");
   add("ncu", value_named("FILE"), "read kernels' counters from this CSV; the report gives the ncu command");
   add("each", value_named("FOLDER"),
-      "write a small report of each trace there, to merge later; under mpirun or srun each task takes its share");
-  add("node-local", "with --each: every node has its own traces, which only its own tasks share");
-  add("no-source", "leave the text of the program's lines out, for a report that will travel");
+      "write a small report of each trace to FOLDER, to merge later; under mpirun or srun the tasks split the traces");
+  add("node-local", "with --each: each node has its own traces, and splits them among its own tasks");
+  add("no-source", "leave source code out of the report, for sharing it");
   add("fail-above", value_named("PERCENT"), "exit 1 if a GPU idles for more than PERCENT of the time");
   declare_trace_options(options);
 }
@@ -64,7 +64,7 @@ AnalyzeFile trace_analyzer(const CommandOptions& options, const AnalysisOptions&
     Trace trace = load_trace(file, load_options(options, progress));
     add_survey(trace, survey);
     for (const std::string& log : event_logs(options)) add_logged_events(log, causes, trace);
-    progress("Following the gaps", 1);
+    progress("Analysing the gaps", 1);
     Report report = analyze(trace, analysis);
     report.trace = file.filename();
     if (options.has("no-source")) report.remove_source();
@@ -80,15 +80,15 @@ void refuse_options_that_do_not_apply(const CommandOptions& options, const Files
     }
   };
   if (files.empty()) options.fail("name a trace");
-  if (files.size() > 1) refuse({"gap", "events"}, "is about one trace, and here are several");
+  if (files.size() > 1) refuse({"gap", "events"}, "works on one trace, but several were given");
   if (std::any_of(files.begin(), files.end(), is_saved_report)) {
     refuse({"gap", "from", "to", "skip-warm-up", "nvtx", "device", "min-gap", "events", "machine", "ncu", "each"},
            "needs the trace itself, not its report");
   }
   if (options.has("each")) {
-    refuse({"output", "format", "gap", "fail-above"}, "does not go with --each, which writes small JSON reports");
+    refuse({"output", "format", "gap", "fail-above"}, "cannot be used with --each, which writes small JSON reports");
   } else {
-    refuse({"node-local"}, "goes with --each");
+    refuse({"node-local"}, "needs --each");
   }
 }
 
@@ -100,8 +100,8 @@ int run_analyze(const Arguments& arguments) {
       "Finds the gaps in a GPU trace, and says what caused them and what to change.\n"
       "TRACE is an Nsight Systems report (.nsys-rep, .qdrep) or its SQLite export, a PyTorch profiler trace\n"
       "(.json), a JAX or TensorFlow trace (.xplane.pb), an nvprof database, a recording of 'gapscope record',\n"
-      "or a saved JSON report. A trace may be packed with gzip, xz or zstd.\n"
-      "Several, or a folder of them, are the ranks of one job.",
+      "or a saved JSON report. A trace may be compressed with gzip, xz or zstd.\n"
+      "Several traces, or a folder of them, are treated as the ranks of one job.",
       "  gapscope analyze run.nsys-rep\n"
       "  gapscope analyze run.nsys-rep --from 2s --gap 3\n"
       "  gapscope analyze run.sqlite --events gc.log -o report.html\n"

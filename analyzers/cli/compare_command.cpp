@@ -60,19 +60,19 @@ int run_compare(const Arguments& arguments) {
   CommandOptions options(
       "compare", "BASE OTHER... [options]",
       "Says what differs between runs or machines, and why: where a step's time went, which findings\n"
-      "came or went, and whether a rhythm follows the clock or the data. Each operand is a trace, a\n"
-      "JSON report, a probe, or a folder of reports such as scripts/run-scenarios leaves.",
+      "came or went, and whether a periodic stall follows the clock or the data. Each run is a trace, a\n"
+      "JSON report, the output of 'gapscope probe', or a folder of reports (as from scripts/run-scenarios).",
       "  gapscope compare before.nsys-rep after.nsys-rep\n"
       "  gapscope compare node1/ node2/ node3/ -o nodes.html\n"
       "  gapscope compare main.json branch.json --fail-above 5");
   auto add = options.add();
-  add("format", value_named("FORMAT"), "text, json or html; by default text, or as -o's ending says");
+  add("format", value_named("FORMAT"), "text, json or html; the default follows -o's extension, or is text");
   add("output,o", value_named("FILE"), "write the comparison to FILE");
   add("all", "show every program and every part of a step");
   add("work", value_named("N,N..."),
-      "the units of work, such as samples, in a step of each run; times are then for one");
+      "each run's work per step, such as its batch size; times are then per unit of work");
   add("fail-above", value_named("PERCENT"),
-      "exit 1 if a step takes more than PERCENT longer than BASE's, and 2 if that cannot be told");
+      "exit 1 if a step takes more than PERCENT longer than BASE's, and 2 if there is no verdict");
   declare_trace_options(options);
   if (!options.parse(arguments)) return 0;
   const std::vector<std::string>& paths = options.operands();
@@ -98,7 +98,8 @@ int run_compare(const Arguments& arguments) {
   });
   for (const std::string option : {"from", "to", "nvtx", "device"}) {
     if (options.has(option) && traces < paths.size())
-      options.fail("--" + option + " narrows traces, and cannot narrow what is already saved; give it to analyze");
+      options.fail("--" + option +
+                   " works on traces, not on saved reports or probes; pass it to 'gapscope analyze' instead");
   }
   for (size_t i = 0; i < units.size(); ++i) runs[i].units = units[i];
   if (limit && runs[0].reports.empty()) options.fail("--fail-above compares steps, and probes have none");

@@ -30,25 +30,26 @@ CommandOptions inspect_options() {
   CommandOptions options(
       "inspect", "[PID...] [options]",
       "Looks at a job that is already running, with all its children, and says why it is stuck or slow. It injects\n"
-      "nothing and needs no root. With no PID it takes your GPU job on this machine.",
+      "nothing and needs no root. With no PID it finds your GPU job on this machine.",
       "  gapscope inspect\n"
       "  gapscope inspect 4711 --for 10s -o report.html\n"
       "  srun --overlap gapscope inspect -o nodes/  &&  gapscope analyze nodes");
   auto add = options.add();
-  add("for", value_named("TIME")->default_value("3s"), "how long to look; 0 takes one look at every thread");
+  add("for", value_named("TIME")->default_value("3s"),
+      "how long to sample the job; 0 takes one snapshot of every thread");
   add("format", value_named("FORMAT"),
-      ("one of " + report_format_names() + "; by default text, or as -o's ending says").c_str());
+      ("one of " + report_format_names() + "; the default follows -o's extension, or is text").c_str());
   add("output,o", value_named("PATH"),
       "write the report to this file; a folder ending in / gets one small report for each node");
-  add("all", "show every finding, and the stack of each place where threads stand");
-  add("save", value_named("FILE"), "also keep what was seen, as a recording for 'gapscope analyze'");
-  add("no-source", "leave the text of the program's lines out, for a report that will travel");
+  add("all", "show every finding, and the stack of each group of threads");
+  add("save", value_named("FILE"), "also save the samples as a recording for 'gapscope analyze'");
+  add("no-source", "leave source code out of the report, for sharing it");
   add("fail-above", value_named("PERCENT"),
       "exit 1 if the job is hung, or a GPU idles for more than PERCENT of the time");
   return options;
 }
 
-// A thread that we have stopped for a moment must not stay so because we were told to pause just then.
+// Blocks Ctrl-Z and the like, so that gapscope is never suspended while it has one of the job's threads stopped.
 class Unpausable {
  public:
   Unpausable() {
@@ -79,8 +80,8 @@ Trace look_at(const supervisor::Settings& settings, const std::optional<Output>&
   if (saved) saved->write([&](std::ostream& out) { out << std::ifstream(file, std::ios::binary).rdbuf(); });
   Trace trace = load_recording(file, {available_cpus()});
   if (trace.devices.empty())
-    throw UserError(fmt::format("process {} ended before it could be looked at", settings.running.front()));
-  if (!runs_on) trace.warnings.emplace_back("The job ended while it was being looked at.");
+    throw UserError(fmt::format("process {} ended before it could be inspected", settings.running.front()));
+  if (!runs_on) trace.warnings.emplace_back("The job ended while it was being inspected.");
   return trace;
 }
 
@@ -95,7 +96,7 @@ int run_inspect(const Arguments& arguments) {
   std::optional<std::string> path = options.get<std::string>("output");
   const bool for_folder = path && (path->ends_with('/') || fs::is_directory(*path));
   if (for_folder && options.has("format"))
-    options.fail("--format does not go with a folder, which gets small JSON reports");
+    options.fail("--format cannot be used with an output folder, which gets small JSON reports");
   const ReportFormat& format = choose_report_format(options);
   AnalysisOptions analysis{.jobs = available_cpus()};
   format.prepare(options, analysis);

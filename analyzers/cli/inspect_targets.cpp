@@ -17,7 +17,7 @@ namespace {
   for (const uint32_t other : outside::numbers_in("/proc")) {
     if (other != pid && outside::innermost_id(other, other) == pid)
       throw UserError(
-          fmt::format("there is no process {} here, but process {} has that number inside its container", pid, other));
+          fmt::format("there is no process {} here, but process {} has that id inside its container", pid, other));
   }
   throw UserError(fmt::format("there is no process {}", pid));
 }
@@ -27,14 +27,14 @@ uint32_t process_named(const CommandOptions& options, const std::string& text) {
   uint32_t id = 0;
   if (const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), id);
       error != std::errc() || *rest != '\0' || id == 0)
-    options.fail(fmt::format("'{}' is not the number of a process", text));
+    options.fail(fmt::format("'{}' is not a process id", text));
   const auto pid = static_cast<uint32_t>(
       machine::leading_integer(machine::value_of(outside::task_file(id, id, "status"), "Tgid")).value_or(0));
   if (pid == 0) refuse_missing(id);
   if (outside::status_of(pid, pid).state == 'Z' && outside::threads_of(pid).size() == 1)
     throw UserError(fmt::format("process {} has ended", pid));
   if (getuid() != 0 && outside::owner_of(pid) != getuid())
-    throw UserError(fmt::format("process {} is another user's; run gapscope inspect as that user", pid));
+    throw UserError(fmt::format("process {} belongs to another user; run gapscope inspect as that user", pid));
   return pid;
 }
 

@@ -52,7 +52,8 @@ Report report_of_job(const Files& files, const AnalyzeFile& analyze_file, unsign
     if (!is_saved_report(files[i])) return;
     is_saved[i] = 1;
     reports[i] = read_json_report(files[i]);
-    if (!reports[i].ranks.empty()) throw FileError(files[i], "is the report of a whole job; name those of its ranks");
+    if (!reports[i].ranks.empty())
+      throw FileError(files[i], "is the merged report of a whole job; pass the reports of its ranks instead");
     shrink_for_merging(reports[i], most_gaps);
   });
   for (size_t i = 0; i < files.size(); ++i) {

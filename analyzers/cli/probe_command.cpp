@@ -9,13 +9,14 @@
 namespace gapscope {
 
 int run_probe(const Arguments& arguments) {
-  CommandOptions options("probe", "[options]",
-                         "Reports this machine's facts, and measures the latencies and bandwidths that decide how\n"
-                         "well its GPU can be fed. It takes a few seconds. With no GPU it gives the host's half.",
-                         "  gapscope probe\n"
-                         "  gapscope probe --folder /data -o probe.json\n"
-                         "  gapscope analyze run.nsys-rep --machine probe.json");
-  options.add()("format", value_named("FORMAT"), "text or json; by default text, or as -o's ending says");
+  CommandOptions options(
+      "probe", "[options]",
+      "Reports this machine's configuration, and measures the latencies and bandwidths that decide how\n"
+      "well its GPU can be fed. It takes a few seconds. With no GPU it measures only the host.",
+      "  gapscope probe\n"
+      "  gapscope probe --folder /data -o probe.json\n"
+      "  gapscope analyze run.nsys-rep --machine probe.json");
+  options.add()("format", value_named("FORMAT"), "text or json; the default follows -o's extension, or is text");
   options.add()("output,o", value_named("FILE"), "write to this file");
   options.add()("folder", value_named("DIR")->default_value("."),
                 "describe and measure the disk that holds this folder");

@@ -19,17 +19,18 @@ constexpr uint64_t kCaptureBytes = 50'000'000;
 CommandOptions watch_options() {
   CommandOptions options(
       "watch", "[options] -- PROGRAM [ARGUMENT...]",
-      "Runs an unmodified program at next to no cost, and speaks up when it slows down, stalls or hangs: with the\n"
-      "cause, the line and the fix. Needs no root. Exits as the program did.",
+      "Runs an unmodified program with almost no overhead. When it slows down, stalls or hangs, prints the cause,\n"
+      "the line and the fix. Needs no root. Exits with the program's status.",
       "  gapscope watch -- python train.py\n"
       "  srun gapscope watch -o watch/ --metrics /var/lib/node_exporter/train.prom -- python train.py");
   auto add = options.add();
   add("output,o", value_named("FOLDER"), "where to save what it finds (default: PROGRAM.watch)");
-  add("metrics", value_named("FILE"), "keep figures for Prometheus in this text file; each rank adds its number");
+  add("metrics", value_named("FILE"),
+      "write Prometheus metrics to this text file; each rank adds its number to the name");
   add("hang-after", value_named("TIME")->default_value("15s"), "report a hang within this time");
   add("burst", value_named("TIME")->default_value("2s"), "how long a burst of full recording lasts");
   add("every", value_named("TIME")->default_value("600s"), "the time between bursts while nothing changes");
-  add("max-size", value_named("SIZE"), "the most that it keeps in the folder; the oldest goes first (default: 200MB)");
+  add("max-size", value_named("SIZE"), "the folder's size limit; the oldest files are deleted first (default: 200MB)");
   add_launching_options(options);
   return options;
 }

@@ -74,7 +74,7 @@ class WatchObserver : public supervisor::Observer {
   void finish() override {
     post([this] {
       say(watch_summary(ledger_.totals()) +
-          (saved_ > 0 ? fmt::format(" {} in {}.", count_text(saved_, "report"), outputs_.folder.string()) : ""));
+          (saved_ > 0 ? fmt::format(" Saved {} in {}.", count_text(saved_, "report"), outputs_.folder.string()) : ""));
       update_metrics(false);
     });
     stop();

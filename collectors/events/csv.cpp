@@ -55,8 +55,8 @@ CsvHeader find_header(std::string_view text) {
   }
   if (nearest.known() < 2) {
     throw LogError(
-        "is no events file: it needs a header such as 'name,start,end', JSON Lines with those keys, or the "
-        "lines of a JVM GC log");
+        "is not an events file: it needs a header such as 'name,start,end', JSON Lines with those keys, or the lines "
+        "of a JVM GC log");
   }
   throw LogError(nearest.line,
                  fmt::format("the header has no column {}", !nearest.has(kName)    ? "'name'"
@@ -97,8 +97,9 @@ Log read_csv(std::string_view text) {
     if (filled == 0 || comment || cells == header.texts) continue;
     while (cells.back().empty()) cells.pop_back();
     if (cells.size() > header.columns.size()) {
-      throw LogError(line, fmt::format("has {} cells where the header has {}; put quotes around any that holds a '{}'",
-                                       cells.size(), header.columns.size(), header.separator));
+      throw LogError(
+          line, fmt::format("has {} cells where the header has {}; put quotes around any cell that contains a '{}'",
+                            cells.size(), header.columns.size(), header.separator));
     }
     Entry entry{line};
     for (size_t i = 0; i < cells.size(); ++i) {

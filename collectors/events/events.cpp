@@ -73,7 +73,8 @@ std::string cause_in(const Entry& entry, const std::set<std::string>& causes) {
   std::replace_if(
       id.begin(), id.end(), [](char c) { return c == ' ' || c == '-'; }, '_');
   if (causes.contains(id)) return id;
-  throw LogError(entry.line, fmt::format("'{:.60}' is no cause; 'gapscope explain' lists them, such as file_io", text));
+  throw LogError(entry.line,
+                 fmt::format("'{:.60}' is not a known cause; 'gapscope explain' lists them, such as file_io", text));
 }
 
 Interval on_trace_clock(const Times& times, const Trace& trace, size_t line) {
@@ -107,8 +108,8 @@ std::string miss_sentence(Ns distance) {
                           : seconds < 172800 ? fmt::format("{:.1f} hours", seconds / 3600)
                                              : fmt::format("{:.0f} days", seconds / 86400);
   return fmt::format(
-      "None of its events lies within the GPU's work: the nearest is {} {} it. Check the time zone, "
-      "the unit, and that both are from one run.",
+      "None of its events overlaps the GPU's work: the nearest is {} {} it. Check the time zone, the unit, and that "
+      "the log and the trace are from the same run.",
       far, distance < 0 ? "before" : "after");
 }
 
@@ -133,7 +134,7 @@ std::vector<std::string> add_entries(const Log& log, const std::set<std::string>
   }
   auto warnings = times.doubts();
   if (log.entries.empty()) {
-    warnings.emplace_back("It holds no events.");
+    warnings.emplace_back("It contains no events.");
   } else if (trace.logged_events.size() == before && !span.empty()) {
     warnings.push_back(miss_sentence(nearest));
   }

@@ -41,7 +41,7 @@ Cell wall_clock_in(std::string_view line, size_t number) {
     if (is_date(decoration) || is_milliseconds_since_1970(decoration)) return {std::string(decoration)};
   }
   throw LogError(number,
-                 "this GC log has no wall-clock times, so it cannot be laid over a trace. Run the JVM with "
+                 "this GC log has no wall-clock times, so it cannot be aligned with a trace. Run the JVM with "
                  "-Xlog:safepoint:file=gc.log:time (Java 8: -XX:+PrintGCDateStamps)");
 }
 

@@ -75,7 +75,8 @@ TimeReader::TimeReader(const Log& log) : likely_mark_(log.separator == ';' ? ','
       const char mark = looks_like_date(cell.text) ? '\0' : mark_shown_by(number_and_scale(cell).first);
       if (mark == 0 || mark == decimal_mark_) continue;
       if (decimal_mark_ != 0) {
-        refuse(entry.line, cell.text, fmt::format("has another decimal mark than the number on line {}", shown_on));
+        refuse(entry.line, cell.text,
+               fmt::format("uses a different decimal mark from the number on line {}", shown_on));
       }
       decimal_mark_ = mark;
       shown_on = entry.line;
@@ -87,7 +88,8 @@ std::string TimeReader::plain_number(std::string_view text, size_t line) const {
   const char mark = decimal_mark_ != 0 ? decimal_mark_ : likely_mark_;
   const char group = mark == '.' ? ',' : '.';
   if (decimal_mark_ == 0 && text.find(group) != kNone) {
-    refuse(line, text, "may have a decimal mark or one between thousands; write it with more or fewer decimals");
+    refuse(line, text,
+           "is ambiguous: its separator could mark decimals or thousands; write it with more or fewer decimals");
   }
   std::string plain;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -120,7 +122,9 @@ Ns TimeReader::date(std::string_view text, size_t line) {
   const Ns fraction = take_fraction(rest);
   auto offset = zone_offset(lower_case(trimmed(rest)));
   if (found != 6 || !valid || (!offset && !rest.empty())) {
-    refuse(line, text, "is not a time such as 2025-03-01T12:00:00.123Z; a spreadsheet keeps it so in a column of text");
+    refuse(line, text,
+           "is not a time such as 2025-03-01T12:00:00.123Z; in a spreadsheet, format the column as text to keep that "
+           "form");
   }
   if (!offset) {
     std::tm local{.tm_sec = static_cast<int>(part[5]),
@@ -153,7 +157,7 @@ TimeReader::Moment TimeReader::moment(const Cell& cell, size_t line) {
     return {*time, kWallClock.contains(*time), scale};
   }
   if (!parse_scaled_decimal(number, 0) || given_scale) refuse(line, cell.text, "is not a time");
-  refuse(line, cell.text, "is no time since 1970; for a time on the trace's clock, give the unit, as in start_ms");
+  refuse(line, cell.text, "is not a Unix timestamp; for a time on the trace's clock, give the unit, as in start_ms");
 }
 
 Ns TimeReader::duration(const Cell& cell, std::optional<int> scale_of_start, size_t line) {
@@ -189,7 +193,7 @@ Times TimeReader::read(const Entry& entry) {
   }
   const Moment end = moment(entry.cells[kEnd], entry.line);
   if (end.wall_clock != first.wall_clock)
-    refuse(entry.line, entry.cells[kEnd].text, "is on another clock than the start");
+    refuse(entry.line, entry.cells[kEnd].text, "is on a different clock from the start");
   if (end.time < first.time) refuse(entry.line, entry.cells[kEnd].text, "is before the event's start");
   return {{first.time, end.time}, first.wall_clock};
 }
@@ -198,16 +202,18 @@ std::vector<std::string> TimeReader::doubts() const {
   std::vector<std::string> doubts;
   if (assumed_zone_) {
     doubts.push_back(
-        fmt::format("Its times name no zone, and were read as local time, UTC{:+g}. Set TZ if they are not.",
+        fmt::format("Its times have no time zone, and were read as local time, UTC{:+g}. Set TZ if they are not.",
                     static_cast<double>(*assumed_zone_) / 3600));
   }
   if (assumed_unit_) {
     doubts.emplace_back(
-        "Its durations name no unit, and were read in that of the starts. Call the column duration_ms or the like.");
+        "Its durations have no unit, and were read in the unit of the start times. Call the column duration_ms or the "
+        "like.");
   }
   if (moments_ > 1 && whole_seconds_ == moments_) {
     doubts.emplace_back(
-        "Its times are all whole seconds, as a spreadsheet leaves them. Shorter gaps cannot be matched to them.");
+        "Its times are all whole seconds, as happens when a spreadsheet rounds them. Shorter gaps cannot be matched to "
+        "them.");
   }
   return doubts;
 }

@@ -90,7 +90,7 @@ void say_what_is_absent(Trace& trace) {
     trace.capabilities.lack(Evidence::kCudaCalls, fuller);
     trace.warnings.emplace_back(
         "This trace uses several streams but has no call that waits for one, so it seems to have been filtered or "
-        "sampled. Gaps where work was taken out are not real.");
+        "sampled. Gaps where work was removed are not real.");
   }
   lack_what_frameworks_miss(trace.platform, trace.capabilities);
   trace.capabilities.lack(Evidence::kGpuWork, fuller);

@@ -48,7 +48,8 @@ Trace read_trace(const std::filesystem::path& file, const LoadOptions& options) 
   std::string outline = splitter.outline();
   const Header header = Parser().parse_header(outline);
   if (header.is_report) throw FileError(file, "is a gapscope report, not a trace");
-  if (!splitter.found_events()) throw FileError(file, "is JSON, but no PyTorch profiler trace: it has no traceEvents");
+  if (!splitter.found_events())
+    throw FileError(file, "is JSON, but not a PyTorch profiler trace: it has no traceEvents");
   if (!assembler.recognised()) {
     throw FileError(
         file,
@@ -64,13 +65,13 @@ Trace read_trace(const std::filesystem::path& file, const LoadOptions& options) 
 std::optional<Trace> read_mended_trace(const std::filesystem::path& file, const LoadOptions& options) try {
   ScratchFolder scratch;
   const auto copy = scratch.path() / "mended.json";
-  options.progress("Mending invalid JSON", -1);
+  options.progress("Repairing invalid JSON", -1);
   const Mended mended = mend(file, copy);
   if (mended.kept + mended.lost == 0) return std::nullopt;
   Trace trace = read_trace(copy, options);
   if (mended.lost > 0) {
     trace.warnings.push_back(fmt::format(
-        "The profiler wrote invalid JSON. Events that could not be mended were left out: {}.", mended.lost));
+        "The profiler wrote invalid JSON. Events that could not be repaired were left out: {}.", mended.lost));
   }
   return trace;
 } catch (const FileError&) {

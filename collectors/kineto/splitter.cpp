@@ -121,7 +121,7 @@ void Splitter::scan_outline() {
     outline_ += c;
     if (!step(c) || kBlanks.find(c) != std::string_view::npos) continue;
     if (depth_ == 0 && (nesting_step(c) <= 0 || closed_))
-      throw FileError(file_, "is not one JSON object or list, so it is no PyTorch profiler trace");
+      throw FileError(file_, "is not one JSON object or list, so it is not a PyTorch profiler trace");
     nest(c);
     closed_ = depth_ == 0;
     if (c == '[' && events_begin_here()) {

@@ -110,7 +110,7 @@ Trace load_unpacked(const fs::path& file, const Source& source, const LoadOption
   uintmax_t written = 0;
   unpack(file, [&](std::string_view piece) {
     if ((written += piece.size()) + kSpareDisk > room || !out.write(piece.data(), std::ssize(piece)).flush())
-      throw FileError(file, "does not fit unpacked in " + scratch.path().parent_path().string() + "; set TMPDIR");
+      throw FileError(file, "is too large to unpack in " + scratch.path().parent_path().string() + "; set TMPDIR");
     return true;
   });
   try {
@@ -138,7 +138,7 @@ Trace load_trace(const fs::path& file, const LoadOptions& options) {
     return is_packed(own_head) && !is_streamed ? load_unpacked(file, *source, options) : source->load(file, options);
   }
   if (file.extension() == ".qdstrm") {
-    throw FileError(file, "is an unfinished nsys recording; make a report of it with nsys's QdstrmImporter");
+    throw FileError(file, "is an unfinished nsys recording; convert it to a report with nsys's QdstrmImporter");
   }
   throw FileError(file, why_not_a_trace(head));
 }

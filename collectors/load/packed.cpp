@@ -101,7 +101,7 @@ void unpack(const std::filesystem::path& file, const std::function<bool(std::str
     if (state == Unpacked::kDamaged)
       throw FileError(file, "is damaged (it cannot be unpacked); copy or record it again");
     if (at_end && made == 0 && state == Unpacked::kPart)
-      throw FileError(file, "is cut short (its packed data ends early); copy or record it again");
+      throw FileError(file, "is cut short (its compressed data ends early); copy or record it again");
   }
 }
 

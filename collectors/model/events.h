@@ -119,8 +119,8 @@ struct Sample {
   bool repeats = false;  // all registers are as in an earlier one
 };
 
-// Where a thread was seen to stand, on the CPU or off it. A call has the stack that was seen during it, which spares
-// millions of CUDA calls a field that few of them would use.
+// A sample of a thread's stack, whether it was on the CPU or off it. A call has the stack that was seen during it,
+// which spares millions of CUDA calls a field that few of them would use.
 struct Sighting : Interval {
   StackId stack{};
 };

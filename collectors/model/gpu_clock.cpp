@@ -63,10 +63,10 @@ void align_gpu_clocks(Trace& trace) {
     }
     std::ranges::for_each(device.work, move);
     std::ranges::for_each(device.holds, move);
-    trace.warnings.push_back(fmt::format(
-        "The clock of device {} is {:.3f} s {} the host's, so its work was moved to follow its launches. The idle time "
-        "is exact, but the causes of short gaps may be wrong.",
-        device.id, std::abs(static_cast<double>(offset)) / kSecond, offset > 0 ? "ahead of" : "behind"));
+    trace.warnings.push_back(
+        fmt::format("The clock of device {} is {:.3f} s {} the host's, so its work was shifted in time to line up with "
+                    "its launches. The idle time is exact, but the causes of short gaps may be wrong.",
+                    device.id, std::abs(static_cast<double>(offset)) / kSecond, offset > 0 ? "ahead of" : "behind"));
   }
 }
 

@@ -82,7 +82,7 @@ struct Device {
   std::optional<int64_t> rank;        // where one trace has several
   std::optional<int64_t> shared_gpu;  // the CUDA device number, if other ranks run there too
   std::optional<UnendedWork> unended;
-  bool absent = false;      // no GPU is in use, and this stands in so that the main thread's time can be told
+  bool absent = false;      // no GPU is in use, and this stands in so that the main thread's time can be reported
   std::vector<Hold> holds;  // sorted by start; they do not overlap
 };
 

@@ -107,7 +107,7 @@ std::vector<KernelProfile> read_kernel_profiles(const std::filesystem::path& fil
   if (!profiles.empty()) return profiles;
   if (!reader.ncu_error.empty()) throw FileError(file, "holds no counters, because ncu failed: " + reader.ncu_error);
   if (!reader.has_table)
-    throw FileError(file, "holds no table of 'ncu --csv': it is another file, or no kernel was profiled");
+    throw FileError(file, "has no table from 'ncu --csv': either it is the wrong file, or no kernel was profiled");
   throw FileError(file, "is cut short or lacks counters; give ncu --metrics " + ncu_metrics());
 }
 

@@ -99,7 +99,7 @@ void GpuDirectory::part_doubtful_devices(Trace& trace) const {
     const bool parts = overlap && has_others;
     trace.warnings.push_back(
         fmt::format("{} processes use device {}, and this export does not say whether that is one GPU, or one for each "
-                    "(CUDA_VISIBLE_DEVICES, or MIG). {} Give each process its own nsys to be sure.",
+                    "(CUDA_VISIBLE_DEVICES, or MIG). {} To be sure, profile each process with its own nsys.",
                     times.size(), trace.devices[index].id,
                     parts ? "Their kernels run at the same time, so each is shown as a device of its own."
                           : "They are shown as one, so the work of each hides the others' gaps."));

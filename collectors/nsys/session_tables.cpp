@@ -53,7 +53,7 @@ struct Complaint {
 const Complaint kComplaints[] = {
     {{"*dropped: 0[!0-9]*", "*dropped: 0", "*OpenGL*", "*Vulkan*"}, ""},
     {{"*CPU profiling records*", "*throttled the collection*", "*Sampling buffer overflow*"},
-     "nsys lost CPU samples or scheduler events (see its Diagnostics Summary), so some causes may be missed."},
+     "nsys lost CPU samples or context switches (see its Diagnostics Summary), so some causes may be missed."},
     {{"*dropped*", "*were lost*", "*overflow*", "*might be missing*", "*detected incomplete*",
       "*GPU events were discarded*"},
      "nsys reports lost events (see its Diagnostics Summary); some gaps may not be real."},

@@ -19,7 +19,8 @@ const std::filesystem::path& ScratchFolder::path() {
   if (parent_.empty()) parent_ = usual != nullptr && *usual != 0 ? usual : "/tmp";
   std::string name = std::filesystem::absolute(parent_) / "gapscope-XXXXXX";
   if (mkdtemp(name.data()) == nullptr)
-    throw FileError(parent_, std::string("cannot take a temporary folder: ") + std::strerror(errno) + "; set TMPDIR");
+    throw FileError(parent_,
+                    std::string("a temporary folder cannot be created here: ") + std::strerror(errno) + "; set TMPDIR");
   return path_ = name;
 }
 

@@ -63,7 +63,7 @@ void measure_wakeups(Survey& survey, int64_t budget_ns) {
   Sleeper sleeper;
   survey.measurements.push_back({"thread_wakeup_ns", "one thread waking another", Unit::kNanoseconds,
                                  sample_for(budget_ns, [&] { return sleeper.wake_ns(); })});
-  survey.measurements.push_back({"sleep_overshoot_ns", "a 0.5 ms sleep, beyond its time", Unit::kNanoseconds,
+  survey.measurements.push_back({"sleep_overshoot_ns", "overshoot of a 0.5 ms sleep", Unit::kNanoseconds,
                                  sample_for(budget_ns, sleep_overshoot_ns)});
 }
 

@@ -9,7 +9,7 @@ namespace {
 std::string measure_gpu(Survey& survey, const SurveySettings& settings) {
   std::string pci_address;
   if (settings.gpu_library.empty()) {
-    survey.skipped.push_back({"GPU", "only the host was asked for"});
+    survey.skipped.push_back({"GPU", "--host-only was given"});
   } else if (!std::filesystem::exists(settings.gpu_library)) {
     survey.skipped.push_back({"GPU", "this gapscope was built without the CUDA toolkit"});
   } else if (void* entry = dlopen(settings.gpu_library.c_str(), RTLD_NOW);

@@ -117,7 +117,7 @@ class Targets(RecordCase):
 
     def test_what_is_no_process(self):
         self.assert_refused("there is no process 4194305", 4194305)
-        self.assert_refused("not the number of a process", "train.py")
+        self.assert_refused("is not a process id", "train.py")
         self.assert_refused("no process of yours uses a GPU")
         with subprocess.Popen(["true"]) as zombie:
             os.waitid(os.P_PID, zombie.pid, os.WEXITED | os.WNOWAIT)
@@ -149,7 +149,7 @@ class Targets(RecordCase):
         job = self.start_bare([*as_nobody, "env", "-i", "/usr/bin/python3", hangs, "lock_cycle"])
         text = self.run_plainly([*as_nobody, gapscope, "inspect", str(job.pid), "--for", "1.5s"]).stdout
         self.assertRegex(text, r"(?s)^Hung.*with target.lock|ptrace_scope")
-        self.assert_refused("another user's", os.getpid(), program=[*as_nobody, gapscope])
+        self.assert_refused("belongs to another user", os.getpid(), program=[*as_nobody, gapscope])
 
     def test_in_a_container_s_own_namespace(self):
         unshare = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]

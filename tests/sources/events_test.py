@@ -58,7 +58,7 @@ class Events(GapscopeTest):
                                      f"camera,{iso(s)},{iso(e + 7 * MS)},8,input_wait")
         finding = self.with_log(text)["findings"][0]
         self.assertEqual((finding["cause"], finding["confidence"], finding["culprit"]["tid"]), ("file_io", "medium", 7))
-        self.assertIn("8 of 8 end as a gap does. This is correlation", finding["evidence"][0])
+        self.assertIn("8 of its 8 occurrences end when a gap ends. This is only a correlation", finding["evidence"][0])
         self.assertIn("camera", finding["alternatives"][0]["why_not"])
 
     def test_an_event_that_mostly_leaves_no_gap_is_not_blamed(self):
@@ -134,7 +134,7 @@ class Events(GapscopeTest):
     def test_refusals(self):
         head, now = "name,start,duration_ms\n", iso(0)
         for text, why in [
-                ("", "is empty"), ("hello\n", "no events file"), ("name,start\n", "'end' or 'duration'"),
+                ("", "is empty"), ("hello\n", "not an events file"), ("name,start\n", "'end' or 'duration'"),
                 (head.encode("utf-16"), "not UTF-8"), ("name,start,start,end\n", "mean the same"),
                 (head + f"a,{now},20,5", "line 2: has 4 cells"), (head + f'a,{now},"1,234"', "thousands"),
                 (f"name;start;duration_ms\na;{now};1.234", "thousands"), (head + f'"a,{now},1', "never closed"),
@@ -143,7 +143,7 @@ class Events(GapscopeTest):
                 (head + f"a,{now},-1", "not a duration"), (head + f"a,{now},", "neither an end nor"),
                 (f"name,start,duration\na,{now},20", "has no unit"), (head + "Total,,164", "has no start"),
                 (f"name,start,end\na,{iso(MS)},{now}", "before the event's start"),
-                (f"name,start,end,cause\na,{now},{now},disk", "'disk' is no cause"),
+                (f"name,start,end,cause\na,{now},{now},disk", "'disk' is not a known cause"),
                 ('{"name": "a", "start": 1', "cut short"), ('{"a":' * 10**5, "nested"),
                 ('{"name": ["a"]}', "neither text nor"), ("[2.4s][gc] GC(0) Pause Young 1.0ms", "no wall-clock")]:
             with self.subTest(why):

@@ -51,8 +51,8 @@ class GpuMeasurer {
   }
 
   void wakeups() {
-    wakeup("wakeup_spin_ns", "a 1 ms kernel and a spinning wait, beyond 1 ms", cudaEventDisableTiming);
-    wakeup("wakeup_blocking_ns", "a 1 ms kernel and a blocking wait, beyond 1 ms",
+    wakeup("wakeup_spin_ns", "overhead of a spinning wait for a 1 ms kernel", cudaEventDisableTiming);
+    wakeup("wakeup_blocking_ns", "overhead of a blocking wait for a 1 ms kernel",
            cudaEventDisableTiming | cudaEventBlockingSync);
   }
 
@@ -68,7 +68,7 @@ class GpuMeasurer {
          [&] { upload(on_device.get(), pageable.data(), kBytes, stream_); });
     rate("copy_to_device_bytes_per_s", "copying to the GPU from pinned memory", kBytes, up);
     rate("copy_to_host_bytes_per_s", "copying from the GPU to pinned memory", kBytes, down);
-    rate("copy_both_ways_bytes_per_s", "copying both ways at once, in sum", 2 * kBytes, [&] {
+    rate("copy_both_ways_bytes_per_s", "copying both ways at once, combined", 2 * kBytes, [&] {
       up();
       down();
     });
