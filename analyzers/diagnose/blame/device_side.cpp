@@ -14,7 +14,7 @@ constexpr Ns kShortestTimeSlice = 500 * kUs;
 constexpr Ns kScrubbing = 20 * kMs;
 // A call holds the GPU back for about as long as it takes itself, so a much shorter one explains no delay.
 constexpr double kLeastHoldingCall = 0.5;
-// Another process that has the GPU is in the driver this shortly before or after, to launch or to wait.
+// A process that has the GPU calls the driver, to launch or to wait, within this time of the delay.
 constexpr Ns kAroundItsTurn = 2 * kMs;
 
 // Whatever the host put into the stream between the work before and this work stands ahead of it.

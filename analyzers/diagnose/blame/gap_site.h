@@ -14,7 +14,7 @@ struct GapSite {
   const GpuWork* previous;  // null before the first work
   const GpuWork* next;      // null if no work ends the gap
   ThreadId launcher;        // the thread that launches the next work, or that would have
-  // The first part of the gap, in which the host had not launched. Empty if nothing in it is worth a walk.
+  // The first part of the gap, in which the host had not launched. Empty if it is too short to examine.
   Interval late;
 };
 

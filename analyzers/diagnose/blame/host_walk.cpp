@@ -9,7 +9,7 @@ namespace {
 constexpr Ns kShortestCompute = 500 * kUs;
 // Less than this cannot hold even one libc call that a profiler would record.
 constexpr Ns kShortestWalked = 20 * kUs;
-// A loop of short calls is about those calls, unless they leave this share of the time to the code between them.
+// A loop of short calls is blamed on those calls, unless the code between them takes this share of the time.
 constexpr double kOwnCodeShare = 0.75;
 
 Cause cause_of(PauseKind kind) {
@@ -171,7 +171,7 @@ void HostWalk::follow(const Wait& wait, const Interval& part, const Wake& wake) 
   }
   const size_t first = slices_.size();
   abroad.hand_over(part, hop(wait), wake);
-  // Brief steps over there are no cost of launching: the program waits for them all the same.
+  // Short activities on the awaited thread are not launch overhead: the program waits for them like any other.
   const auto open = subtract({part}, merged({slices_.begin() + first, slices_.end()}));
   if (!is_most_of(covered(open, part), part.length())) return;
   abroad.link_ = wake.link;

@@ -14,7 +14,7 @@ bool is_tiny_blocking_copy(const IndexedTrace& index, const Device& device, cons
   const auto& calls = index.trace[work->launcher].cuda_calls;
   const auto is = [&](size_t i, Api api) { return i < calls.size() && index.names[calls[i]] == api; };
   const size_t at = work->launch;
-  // Reading one result back is a round trip. It takes a run of them to be about copies.
+  // Reading one result back is sync_roundtrip. Only a series of such copies is tiny_copies.
   if (is(at, Api::kBlockingCopy))
     return work->direction != Direction::kToHost || is(at - 1, Api::kBlockingCopy) || is(at + 1, Api::kBlockingCopy);
   const auto copies_and_waits = [&](size_t i) { return is(i, Api::kAsyncCopy) && is(i + 1, Api::kSync); };

@@ -6,7 +6,7 @@
 
 namespace gapscope {
 
-// What a late launch with nothing slow before it comes down to. It fills in a blank slice in place, since there are
+// Picks the cause of a late launch that has nothing slow before it. It fills in a blank slice in place, since there are
 // millions of these.
 void name_routine_cause(const IndexedTrace& index, const GapSite& site, Slice& slice);
 

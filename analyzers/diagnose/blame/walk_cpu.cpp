@@ -8,7 +8,7 @@ namespace {
 
 // Fewer samples may be chance.
 constexpr int kConvincingSamples = 3;
-// Samples are taken in user mode only. A thread with under this share of those that are due is in the kernel.
+// Samples are taken in user mode only. A thread with under this share of the expected samples is in the kernel.
 constexpr double kLeastUserShare = 0.35;
 // A thread's last sample before it blocks is at most this many periods old.
 constexpr int kPeriodsToLastSample = 2;
@@ -46,7 +46,7 @@ std::optional<Judgement> judge_samples(const RunningCode& running, bool scheduli
   }
 }
 
-// The profiler's wrappers stand in most stacks. Only as the innermost frame do they take the time.
+// The profiler's wrappers appear in most stacks, so they are blamed only when they are the innermost frame.
 bool runs_in_profiler(const Names& names, const Thread& thread, const std::vector<Interval>& parts) {
   constexpr double kNearlyAll = 0.75;  // the program's own code passes through the wrappers too
   int64_t all = 0;
@@ -71,7 +71,7 @@ Cause cause_of_taken_cpu(const Trace& trace, const Names& names, ThreadId taker,
 
 // Explains time off the CPU that the thread did not ask for. `should_run`: it cannot have blocked of its own accord.
 bool HostWalk::held_off_cpu(const OffCpu& off, const Interval& part, const Hop& own, bool should_run) const {
-  // A thread that blocked was held too, if it goes on just as the quota is renewed.
+  // A thread that blocked was throttled too, if it resumes just as the quota is renewed.
   const auto* throttle = longest_in(index_.pauses.throttling(id_), part);
   const bool ends_with_it = throttle != nullptr && std::abs(throttle->end - off.end) <= kThrottleSlack;
   if ((off.reason != OffCpuReason::kBlocked || ends_with_it) &&

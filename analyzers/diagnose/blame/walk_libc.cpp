@@ -7,7 +7,8 @@ namespace {
 
 // A yield that takes this long gave the CPU to another task.
 constexpr Ns kLongYield = 1 * kMs;
-// A read copies from the page cache if it is on the CPU for this share of its time, or for a millisecond and that one.
+// A read copies from the page cache if it is on the CPU for the first of these shares of its time, or for both a
+// millisecond and the second share.
 constexpr double kCopyingShare = 2.0 / 3;
 constexpr double kLongCopyingShare = 0.125;
 // A read from a disk sleeps for each batch of blocks, and a batch takes less than this.

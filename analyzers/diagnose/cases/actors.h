@@ -9,7 +9,7 @@ namespace gapscope {
 
 Actor actor_of(const Trace& trace, ThreadId thread);
 
-// With the function in which it stood within `when`.
+// With the function that it was in during `when`.
 Actor actor_of(const IndexedTrace& index, const Hop& hop, const Interval& when);
 
 std::vector<Actor> chain_of(const IndexedTrace& index, const Slice& slice);

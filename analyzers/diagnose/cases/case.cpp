@@ -12,7 +12,7 @@
 namespace gapscope {
 namespace {
 
-// The highest that holds for most of the time.
+// The highest confidence that most of the time reaches.
 Confidence confidence_of(const Tally& tally) {
   for (const Confidence level : {Confidence::kHigh, Confidence::kMedium}) {
     Ns time = 0;
@@ -124,8 +124,8 @@ void add_actors(const IndexedTrace& index, const Tally& tally, Case& found) {
   found.figures.culprit = std::move(culprit);
 }
 
-// A kernel is loaded once, and a lone compilation may be the first of its kind. Nor does a program's set-up or the
-// check of its result come again.
+// Costs that do not recur: loading a kernel, a single compilation (which may be a first use), the program's set-up, and
+// the final check of its result.
 bool comes_once(const IndexedTrace& index, const Case& found) {
   const Tally& tally = *found.tally;
   const StallSizes& stalls = found.figures.stalls;

@@ -12,7 +12,7 @@ struct Case {
   const Tally* tally = nullptr;
   const DeviceGaps* device = nullptr;  // the one that lost most
   Ns span = 0;                         // of its phase, over all devices
-  Finding figures;                     // the fields that are no sentences
+  Finding figures;                     // all fields but the prose
 
   Cause cause = Cause::kUnknown;
   Cause doing = Cause::kUnknown;  // what the culprit did, where the cause is that of something larger
@@ -21,7 +21,7 @@ struct Case {
   Link::Kind link = Link::Kind::kNone;
   Language language = Language::kNative;  // of the culprit's process
   bool awaits_child = false;
-  bool matters = false;  // enough to be told in full
+  bool matters = false;  // large enough to be reported in full
 
   std::string called_operator;  // the outermost one around the culprit
   std::string annotation;       // the innermost

@@ -5,7 +5,7 @@
 
 namespace gapscope {
 
-// Weighs stacks by the line of the program's own that they stand on.
+// Adds up the time of stacks by their innermost line of the program's own code.
 class LineVotes {
  public:
   explicit LineVotes(const IndexedTrace& index) : trace_(index.trace), names_(index.names) {}

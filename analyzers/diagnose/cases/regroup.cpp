@@ -31,7 +31,8 @@ Identity identity_of(const IndexedTrace& index, const Tally& tally) {
   // Threads that stand in the same function of Python do one job, in whichever process.
   if (const Frame* own = index.names.own_frame(lines_of(index, tally).main_stack()); own != nullptr && hops.size() > 1)
     return {anyone, {0, index.trace[own->file], "", culprit->function}};
-  // So do those of one name that make the same call from the same place. One that was never named has its maker's name.
+  // So do threads of one name that make the same call from the same place. An unnamed thread inherits its creator's
+  // name.
   if (hops.empty() || definition_of(tally.cause).charged_to != ChargedTo::kThread)
     return {{tally.cause, key.owner, key.lead, key.awaits_tool, key.task}, {}};
   const ThreadId maker = hops.size() > 1 ? hops.front().thread : index.names.process(culprit->pid).main_thread;
@@ -55,7 +56,7 @@ std::vector<Tally> join_pools(const IndexedTrace& index, std::vector<Tally> tall
   return groups;
 }
 
-// In a framework's loop everything has one line, so the two must also strike together, each with the other.
+// Under a framework's loop everything is on one line of the user's, so the two must also occur at the same times.
 bool are_one_event(const Tally& leader, const Tally& other, const std::vector<DeviceGaps>& devices) {
   constexpr double kLeadsOften = 1.0 / 3;  // a small part need not show in every stall
   // Launches are late because of a sync just before them, but not because of whatever else their line does.
@@ -66,7 +67,7 @@ bool are_one_event(const Tally& leader, const Tally& other, const std::vector<De
          share_within(leader, surroundings_of(other, 0, devices), devices) >= kLeadsOften;
 }
 
-// The line on which the launching thread stood, whether it was at work or waited for another.
+// The line that the launching thread was on, whether it was working or waiting for another thread.
 FrameId line_held_up(const IndexedTrace& index, const Tally& tally) {
   LineVotes votes(index);
   Ns waited = 0;

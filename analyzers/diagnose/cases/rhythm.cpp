@@ -174,7 +174,7 @@ std::optional<double> growth_of(const std::vector<Ns>& losses) {
 
 }  // namespace
 
-// Half of the lost time lies in gaps of at least the reference size; a fifth of that still counts as long.
+// Half of the lost time lies in gaps of at least the reference size. A gap a fifth of that size still counts as long.
 Ns long_loss_threshold(std::vector<Ns>& losses) {
   std::sort(losses.begin(), losses.end(), std::greater<>());
   const Ns half = std::accumulate(losses.begin(), losses.end(), Ns{0}) / 2;

@@ -21,7 +21,7 @@ std::span<const Tie> ties_within(const Thread& thread, const Interval& time) {
           std::ranges::upper_bound(thread.ties, time.end, {}, &Tie::time)};
 }
 
-// The latest first. Each is asked for about once a second.
+// The latest first. Ties are sampled about once a second.
 std::vector<Tie> last_ties(const Thread& thread, const Interval& time) {
   constexpr Ns kFresh = 3 * kSecond / 2;
   const auto all = ties_within(thread, time);
@@ -33,7 +33,7 @@ std::vector<Tie> last_ties(const Thread& thread, const Interval& time) {
     };
     if (std::ranges::none_of(ties, outdates_it)) ties.push_back(*tie);
   }
-  // A look at a process that is dying finds no holder.
+  // A sample of a process that is dying finds no holder.
   std::stable_partition(ties.begin(), ties.end(), names_holder);
   return ties;
 }
@@ -90,7 +90,7 @@ bool spins(const IndexedTrace& index, const Thread& thread, const Interval& wind
   return std::ranges::count_if(samples_in(thread, window), &Sample::repeats) >= kFewestRepeats;
 }
 
-// A poll does next to nothing between its sleeps, or else stands in a loop that has no end of its own.
+// A poll does next to nothing between its sleeps, or else is in a `while` loop with no deadline.
 bool works_between_sleeps(const IndexedTrace& index, const Thread& thread, const Interval& window, StackId python) {
   constexpr double kLeastWork = 0.005;  // of the time
   const StackId own = index.names[python].own;

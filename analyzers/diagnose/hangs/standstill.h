@@ -34,7 +34,7 @@ struct Standstill {
 
 std::optional<Standstill> find_standstill(const IndexedTrace& index);
 
-// That of its last work, or the thread that called the backward pass.
+// The thread that launched the device's last work or, for a backward pass, the thread that started it.
 ThreadId launching_thread(const IndexedTrace& index, const Device& device);
 
 }  // namespace gapscope

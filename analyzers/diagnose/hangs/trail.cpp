@@ -67,7 +67,7 @@ const Standing& Trails::standing(ThreadId thread) {
   return known != standings_.end() ? known->second : standings_[thread] = standing_of(index_, thread, window_);
 }
 
-// One that leaves no choice.
+// A tie that leads to exactly one thread.
 std::optional<Tie> Trails::sure_tie(const Standing& waiter, const Trail& trail) const {
   const Trace& trace = index_.trace;
   std::vector<Tie> ties;

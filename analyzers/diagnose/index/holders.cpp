@@ -63,7 +63,8 @@ Ns time_at_work(const Thread& thread, const Names& names, const Interval& wait) 
 
 }  // namespace
 
-// Of a pipe or a socket only the processes at its other end are known. Their busiest thread is taken for the one.
+// Of a pipe or a socket only the processes at its other end are known. Their busiest thread is assumed to have ended
+// the wait.
 std::optional<Wake> WaitTable::tied_to(const Wait& wait, const Chain& waiting) const {
   if (wait.call == nullptr) return std::nullopt;
   std::optional<Wake> busiest;

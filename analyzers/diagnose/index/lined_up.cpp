@@ -18,7 +18,7 @@ constexpr double kCancellingStrength = 1.0 / 3;
 // Lining up this often, and in this share of its chances, is no coincidence.
 constexpr int kSteadyCount = 3;
 constexpr double kSteadyShare = 0.6;
-// A wait that cannot time out was ended by somebody, so a weaker record is enough.
+// A wait that cannot time out was ended by some thread, so fewer coincidences are enough.
 constexpr double kPlausibleShare = 0.3;
 
 // Waits within a factor of eight count as alike.
@@ -109,7 +109,7 @@ std::optional<Confidence> LinedUp::belief_in(const Wait& wait, ThreadId other, c
 // Only orders the believable candidates. It multiplies three independent pieces of evidence: how good this sign is,
 // how often the thread has lined up with such waits, and where such a waker usually lives.
 double LinedUp::likelihood_of(const Wait& wait, ThreadId other, const Sign& sign, const History& past) const {
-  constexpr double kWithNoRecord = 0.25;  // so that a first sign counts, at a fifth of one from a perfect record
+  constexpr double kWithNoRecord = 0.25;  // a thread's first sign counts a fifth as much as a proven waker's
   constexpr double kUnusualPlace = 0.5;   // data mostly comes from other processes, and locks are held in one's own
   const bool own_process = trace_[other].pid == trace_[wait.thread].pid;
   return sign.strength * (kWithNoRecord + past.share()) *

@@ -30,7 +30,7 @@ Ns earliest_stop(const Thread& thread, const Wait& wait) {
   return before != nullptr ? std::min(usual, before->start - kBrief) : usual;
 }
 
-// Threads that the waiter goes on to wake were waiting for it, not with it.
+// Threads that the waiter wakes afterwards were waiting for the waiter, and not for the same thing as it.
 Ns latest_resume(const Thread& thread, const Names& names, Ns resume) {
   const Interval after{resume, resume + kWakeLatency};
   for (const OsCall& call : overlapping(thread.os_calls, after)) {

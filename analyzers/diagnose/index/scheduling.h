@@ -28,7 +28,7 @@ ThreadId busiest_other_thread(const Trace& trace, const Names& names, const Acti
 bool may_stop_the_world(const Trace& trace, const Names& names, const Pauses& pauses, ThreadId runner,
                         const Interval& stop);
 
-// With this many fellows, stopping together is no coincidence.
+// If this many other threads stop at the same time, it is no coincidence.
 constexpr int kConvincingFellows = 2;
 
 }  // namespace gapscope

@@ -82,7 +82,7 @@ TaskStretches::TaskStretches(const Trace& trace, const Names& names) {
   for (auto& stretches : threads_) stretches = without_overlaps(std::move(stretches));
 }
 
-// A thread that has a part in another's compilation is at it for the whole of that.
+// A thread that helps with another's compilation counts as compiling for the whole of it.
 void TaskStretches::share_compilations(const Trace& trace) {
   std::map<int64_t, std::vector<Stretch*>> by_process;
   for (const ThreadId id : thread_ids(trace)) {

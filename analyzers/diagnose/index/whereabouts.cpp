@@ -51,7 +51,7 @@ void Whereabouts::visit_own(ThreadId id, const Interval& time, Ns weight, Focus 
   };
   const auto seen = overlapping(thread.sightings, time);
   const auto count = std::ranges::count_if(seen, tells);
-  // A thread that stands still is written down only now and then.
+  // A stack that does not change is recorded only now and then.
   constexpr Ns kStillFor = 50 * kMs;
   const auto next = std::ranges::lower_bound(thread.sightings, time.start, {}, &Sighting::start);
   if (count == 0 && time.length() >= kShortestStall && next != thread.sightings.begin() &&

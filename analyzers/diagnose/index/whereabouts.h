@@ -8,20 +8,21 @@
 
 namespace gapscope {
 
-// Where a thread stood, whether the trace has each of its Python calls or looks at it now and then.
+// A thread's stack at a given time, whether the trace has every Python call or only stack samples (sightings).
 class Whereabouts {
  public:
   using Visit = std::function<void(StackId stack, Ns weight)>;
-  // A look at a deep stack takes longer than a launch, so where no one call is at fault, the middle of a look counts.
+  // Sampling a deep stack takes longer than a launch, so where no single call is at fault, a sample counts at its
+  // midpoint.
   enum class Focus : uint8_t { kOneCall, kAllCode };
 
   Whereabouts(const Trace& trace, const Names& names, const RangeIndex& ranges);
 
   bool knows(ThreadId thread) const { return thread != ThreadId::kNone && known_[static_cast<size_t>(thread)]; }
 
-  // The stacks of the hop's thread in its call or, if it is in none, within `when`. Most short stretches hold no
-  // sighting, so one that does weighs for those too: over many, the weights add up to the time. A
-  // backward pass stands where the thread that called for it does.
+  // The stacks of the hop's thread in its call or, if it is in none, within `when`. Most short stretches contain no
+  // sample, so a sample is weighted to cover those too: over many stretches, the weights add up to the time. A backward
+  // pass gets the stack of the thread that started it.
   void visit(const Hop& hop, const Interval& when, const Visit& visit, Focus focus = Focus::kOneCall) const;
 
   // The heaviest of them.

@@ -1,6 +1,6 @@
-// The walk goes on in other processes. A worker that merely computes or reads what is awaited, and a tool that is run
-// and awaited, are input to the program. A collection there, a taken CPU or a sleep keeps its name. Whatever a
-// reader does, the program waits to write.
+// Renames what was found in another process. A worker that merely computes or reads the awaited data, and a tool that
+// is run and awaited, become input_wait. Garbage collection, preemption or a sleep there keeps its own cause. Whatever
+// a reader of the program's output does becomes output_wait.
 
 #include <utility>
 
@@ -27,7 +27,7 @@ void awaited_work(const IndexedTrace& index, const GapSite& site, std::vector<Sl
   if (site.late.empty()) return;
   for (Slice& slice : slices) {
     if (slice.crossing.kind == Crossing::Kind::kNone) continue;
-    // That the program waits for input is surer than any guess at what befalls the worker.
+    // That the program waits for input is more certain than any guess at what delays the worker.
     const bool has_own_trouble =
         !may_rename(Renamer::kAwaitedWork, slice.cause) && slice.confidence == Confidence::kHigh;
     if (has_own_trouble && slice.crossing.kind == Crossing::Kind::kWorker) continue;

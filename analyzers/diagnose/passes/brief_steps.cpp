@@ -1,4 +1,4 @@
-// Gives the time that the walk left open, and the crumbs, to the cause that the delay was mainly about.
+// Gives the time that has no cause yet, and very small slices (crumbs), to the delay's main cause.
 
 #include "analyzers/diagnose/blame/routine.h"
 #include "analyzers/diagnose/index/scales.h"

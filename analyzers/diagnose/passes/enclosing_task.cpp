@@ -13,7 +13,7 @@ using Stretch = TaskStretches::Stretch;
 
 // `depth` is the place in the chain of the thread that is at the task.
 Slice as_part_of(const Stretch& stretch, Slice slice, size_t depth) {
-  // Where ranges are all that the trace has, the walk has named the task already.
+  // If the trace has only ranges, walk_ranges.cpp has already named the task.
   if (slice.basis == Basis::kRange && slice.task >= stretch.task) return slice;
   const Cause cause = *cause_of_task(stretch.task);
   if (!has_many_parts(stretch.task)) {

@@ -1,4 +1,4 @@
-// If other threads stood still with a waiter while its waker computed, the world was stopped.
+// If other threads were paused along with a waiter while its waker computed, that is a stop-the-world pause.
 
 #include "analyzers/diagnose/index/scheduling.h"
 #include "analyzers/diagnose/index/timeline.h"
@@ -7,7 +7,7 @@
 namespace gapscope {
 namespace {
 
-// The wait in which the hop's thread stood at `time`.
+// The wait that the hop's thread was in at `time`.
 std::optional<Wait> wait_at(const Trace& trace, const Hop& hop, Ns time) {
   const Thread& thread = trace[hop.thread];
   if (hop.call == StringId::kEmpty) {
@@ -18,7 +18,7 @@ std::optional<Wait> wait_at(const Trace& trace, const Hop& hop, Ns time) {
   return call != nullptr && call->name == hop.call ? std::optional(Wait{*call, hop.thread, call}) : std::nullopt;
 }
 
-// Whether others stood still with the waiter while `runner` worked. `direct`: it did that work itself.
+// Whether other threads were paused along with the waiter while `runner` worked. `direct`: it did that work itself.
 std::optional<Confidence> stood_still_together(const IndexedTrace& index, const Wait& wait, ThreadId runner,
                                                bool direct) {
   const Syscall kind = wait.call != nullptr ? index.names[*wait.call] : Syscall::kSemaphore;
@@ -31,7 +31,7 @@ std::optional<Confidence> stood_still_together(const IndexedTrace& index, const 
   if (fellows >= kConvincingFellows) {
     return wait.call != nullptr ? index.waits.find(wait).value_or(Wake{}).confidence : Confidence::kMedium;
   }
-  // With a single fellow, a longer chain is more likely a pipeline.
+  // With only one other paused thread, a longer chain is more likely a pipeline.
   return direct && fellows > 0 ? std::optional(Confidence::kMedium) : std::nullopt;
 }
 

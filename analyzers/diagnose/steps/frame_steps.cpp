@@ -11,7 +11,7 @@ namespace {
 
 enum class Side : uint8_t { kUnknown, kInside, kOutside };
 
-// A look just before a place's first launch, or just after its last, votes wrongly.
+// A stack sample taken just before a place's first launch, or just after its last, credits the wrong kernel to it.
 Side side_by(int64_t inside, int64_t all) {
   if (all < 2) return Side::kUnknown;
   return inside * 5 >= all * 4 ? Side::kInside : inside * 10 <= all ? Side::kOutside : Side::kUnknown;

@@ -15,8 +15,8 @@ struct RangeSteps {
 };
 RangeSteps steps_from_ranges(const Trace& trace, const Names& names, const Device& device);
 
-// A look at the Python stack each millisecond misses short steps. So the looks only tell which kernels a place in the
-// code launches, and the runs of those kernels are counted.
+// Sampling the Python stack each millisecond misses short steps. So the samples are used only to learn which kernels a
+// place in the code launches, and steps are counted by those kernels.
 class FrameSteps {
  public:
   FrameSteps(const Trace& trace, const Names& names, const Device& device);

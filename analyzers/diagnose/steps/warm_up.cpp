@@ -28,7 +28,7 @@ std::optional<Ns> under_way_at(const std::vector<Ns>& starts, size_t second_step
   const Ns usual_slowest = median(slowest);
   // The first step loads code. A longer slow beginning, such as a first epoch, is a phase of the program.
   for (size_t i = second_step; i <= std::max(run, starts.size() / 10); ++i) {
-    // Work that is far quicker only has the name of the loop's.
+    // Work that is far quicker than the loop's is different work with the same name.
     if (starts[i + run] - starts[i] >= usual / 4 && slowest_in_run(i) / 2 <= usual_slowest) return starts[i];
   }
   return std::nullopt;

@@ -102,8 +102,8 @@ std::vector<Sequel> sequels_of(const std::vector<const GpuWork*>& sample, String
   return sequels;
 }
 
-// One odd run in eight may be a periodic check. But if it holds much of the work, it is the rest of the step, and the
-// others are a network's layers.
+// One repetition in eight may differ from the rest, as a periodic check does. But if those that differ contain much of
+// the work, the repetitions are a network's layers and not steps.
 bool are_steps(const std::vector<Sequel>& sequels) {
   std::map<size_t, size_t> counts;
   for (const Sequel& sequel : sequels) ++counts[sequel.names];
