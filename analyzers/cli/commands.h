@@ -14,6 +14,7 @@ int run_explain(const Arguments& arguments);
 int run_inspect(const Arguments& arguments);
 int run_probe(const Arguments& arguments);
 int run_record(const Arguments& arguments);
+int run_record_block(const Arguments& arguments);
 int run_watch(const Arguments& arguments);
 
 }  // namespace gapscope

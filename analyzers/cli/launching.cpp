@@ -49,12 +49,27 @@ void occupy_standard_streams() {
 
 }  // namespace
 
-void add_launching_options(CommandOptions& options) {
+void add_probe_options(CommandOptions& options) {
   auto add = options.add();
-  add("no-perf", "read each thread's counters, as is done where perf is denied");
-  add("no-source", "do not record the text of the lines that stacks name");
+  add("no-source", "do not record source code");
   add("cupti", value_named("FILE"), "the libcupti.so to use (default: the program's own, or the toolkit's)");
   add("quiet,q", "print nothing of gapscope's own; the report still holds every warning");
+}
+
+void add_launching_options(CommandOptions& options) {
+  options.add()("no-perf", "do not use perf; poll each thread's counters instead");
+  add_probe_options(options);
+}
+
+supervisor::Settings probe_settings(const CommandOptions& options) {
+  supervisor::Settings settings{.version = GAPSCOPE_VERSION,
+                                .with_source = !options.has("no-source"),
+                                .tell = options.has("quiet") ? [](const std::string&) {} : tell_on_stderr};
+  if (const auto cupti = options.get<std::string>("cupti")) {
+    if (!fs::is_regular_file(*cupti)) throw FileError(*cupti, "no such file");
+    settings.cupti = fs::absolute(*cupti);
+  }
+  return settings;
 }
 
 supervisor::Settings launching_settings(const CommandOptions& options) {
@@ -67,16 +82,10 @@ supervisor::Settings launching_settings(const CommandOptions& options) {
   }
   if (program.find('/') != std::string::npos && access(program.c_str(), X_OK) != 0)
     throw FileError(program, "is not executable");
-  supervisor::Settings settings{.command = options.operands(),
-                                .probe_folder = preloadable(library_folder()),
-                                .version = GAPSCOPE_VERSION,
-                                .use_perf = !options.has("no-perf"),
-                                .with_source = !options.has("no-source"),
-                                .tell = options.has("quiet") ? [](const std::string&) {} : tell_on_stderr};
-  if (const auto cupti = options.get<std::string>("cupti")) {
-    if (!fs::is_regular_file(*cupti)) throw FileError(*cupti, "no such file");
-    settings.cupti = fs::absolute(*cupti);
-  }
+  supervisor::Settings settings = probe_settings(options);
+  settings.command = options.operands();
+  settings.probe_folder = preloadable(library_folder());
+  settings.use_perf = !options.has("no-perf");
   return settings;
 }
 

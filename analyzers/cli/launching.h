@@ -1,4 +1,4 @@
-// What `record` and `watch` share: both start a program under the supervisor.
+// What the commands that record share. `record` and `watch` also start a program under the supervisor.
 #pragma once
 
 #include "analyzers/cli/options.h"
@@ -8,6 +8,10 @@ namespace gapscope {
 
 constexpr Ns kYear = kSecond * 3600 * 24 * 365;
 
+void add_probe_options(CommandOptions& options);
+supervisor::Settings probe_settings(const CommandOptions& options);
+
+// Adds those of the probes too.
 void add_launching_options(CommandOptions& options);
 
 // Those that the shared options and the operands give. Throws UserError.

@@ -55,6 +55,7 @@ int dispatch(const Arguments& arguments) {
     fmt::print("gapscope {}\n", GAPSCOPE_VERSION);
     return 0;
   }
+  if (first == "record-block") return run_record_block({arguments.begin() + 1, arguments.end()});  // not for users
   for (const Command& command : kCommands) {
     if (command.name == first) return command.run({arguments.begin() + 1, arguments.end()});
   }

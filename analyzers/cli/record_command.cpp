@@ -1,16 +1,13 @@
 #include <fmt/core.h>
-#include <sys/file.h>
 
-#include <cstring>
-#include <fstream>
 #include <regex>
 
 #include "analyzers/cli/commands.h"
 #include "analyzers/cli/launching.h"
+#include "analyzers/cli/recording_output.h"
 #include "analyzers/report/words/quantities.h"
 #include "analyzers/report/words/terminal.h"
 #include "collectors/recording/recording.h"
-#include "collectors/support/error.h"
 #include "collectors/support/subprocess.h"
 #include "probes/supervisor/job.h"
 #include "probes/supervisor/output_path.h"
@@ -30,7 +27,7 @@ CommandOptions record_options() {
   CommandOptions options(
       "record", "[options] -- PROGRAM [ARGUMENT...]",
       "Runs an unmodified program, and records its GPU work together with what held its threads: files, locks and\n"
-      "their holders, collections, preemption and CPU quotas. Needs no root. Exits as the program did.",
+      "their holders, collections, preemption and CPU quotas. Needs no root. Exits with the program's status.",
       "  gapscope record --analyze -- python train.py\n"
       "  gapscope record --delay 30s --duration 10s -o run.gapscope -- ./server\n"
       "  gapscope record --flight-recorder 20ms -- ./pipeline\n"
@@ -86,28 +83,6 @@ supervisor::Settings record_settings(const CommandOptions& options) {
     options.fail("--keep needs --flight-recorder");
   }
   return settings;
-}
-
-// A wrong path is the user's to correct. A full disk is no reason not to run the program.
-outside::Descriptor create_recording(const supervisor::Settings& settings) {
-  const fs::path& file = settings.output;
-  std::error_code error;
-  if (fs::is_regular_file(file, error) && !fs::is_empty(file, error)) {
-    std::string head(32, '\0');
-    std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head));
-    if (!is_recording(head)) throw FileError(file, "exists and is not a recording; name another output file");
-  }
-  outside::Descriptor created(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-  if (created && !fs::is_regular_file(file, error)) return created;
-  // Some cluster file systems have no locks, and fail in another way.
-  if (created && flock(created.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw FileError(file, "is being written by another gapscope record; name another output file");
-  if (created && ftruncate(created.get(), 0) == 0) return created;
-  const bool disk_full = errno == ENOSPC || errno == EDQUOT;
-  const std::string why = std::string("cannot be written: ") + std::strerror(errno);
-  if (!disk_full) throw FileError(file, why);
-  settings.tell(fmt::format("Recording is not possible: {} {}. The program is not affected.", file.string(), why));
-  return outside::Descriptor();
 }
 
 // Nothing that goes wrong here may change the exit status.

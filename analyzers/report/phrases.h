@@ -35,7 +35,7 @@ std::vector<LineShare> lines_to_quote(const std::optional<Actor>& culprit, const
 // Of a hang, the line of each thread in the chain.
 std::vector<LineShare> lines_to_quote(const Finding& finding);
 
-std::string pause_text(const Trace& trace, const Pause& pause);  // "collection: generation 2"
+std::string pause_text(const Trace& trace, const Pause& pause);  // "garbage collection: generation 2"
 
 // Sentences, or empty if there is nothing to say.
 std::string steps_text(const DeviceSummary& device);

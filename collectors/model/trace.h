@@ -97,13 +97,14 @@ struct Counter {
 };
 
 struct Trace {
-  std::string source;       // for the reader: "Nsight Systems 2025.3"
-  Ns origin = 0;            // origin + a time in here = the time on the source's own clock
-  std::optional<Ns> epoch;  // the wall clock at time 0, in nanoseconds since 1970
-  std::optional<Ns> start;  // when recording began
-  std::optional<Ns> end;    // and ended
-  bool cut_short = false;   // the program had not ended by itself then
-  bool estimated = false;   // the GPU's work was not seen, but is worked out from the threads' stacks
+  std::string source;              // for the reader: "Nsight Systems 2025.3"
+  Ns origin = 0;                   // origin + a time in here = the time on the source's own clock
+  std::optional<Ns> epoch;         // the wall clock at time 0, in nanoseconds since 1970
+  std::optional<Ns> start;         // when recording began
+  std::optional<Ns> end;           // and ended
+  bool cut_short = false;          // the program had not ended by itself then
+  bool estimated = false;          // the GPU's work was not seen, but is worked out from the threads' stacks
+  bool waits_are_sampled = false;  // by polling the threads, so their times are good to about a millisecond
 
   StringPool strings;
   StackPool stacks;

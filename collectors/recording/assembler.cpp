@@ -62,8 +62,10 @@ void Assembler::add(const rec::Session& session) {
   if (has_session_ || !is_a_time(session.start)) return;
   has_session_ = true;
   Trace& trace = builder_.trace();
-  trace.source = fmt::format("gapscope {} {}", session.from_outside ? "inspect" : "record", session.version);
+  const char* tool = session.from_outside ? "inspect" : session.of_block ? "record()" : "record";
+  trace.source = fmt::format("gapscope {} {}", tool, session.version);
   trace.estimated = session.from_outside;
+  trace.waits_are_sampled = session.from_outside || session.of_block;
   program_ = session.pid;
   trace.origin = session.start;
   trace.start = 0;
@@ -149,7 +151,7 @@ void Assembler::add_warnings(Trace& trace, rec::Ending ending, int64_t launches_
   if (ending == rec::Ending::kDamaged) {
     trace.warnings.emplace_back("The recording is damaged; what lies before the damage was read.");
   } else if (!finish_) {
-    trace.warnings.emplace_back("The recording has no ending: it is still being written, or was cut off.");
+    trace.warnings.emplace_back("The recording is incomplete: it is still being written, or was cut off.");
   } else if (*trace.end - last_work_end(trace) < kSecond &&
              std::ranges::any_of(gpu_.deliveries(), [](const auto& entry) { return !entry.second.complete; })) {
     trace.warnings.emplace_back(
@@ -179,6 +181,14 @@ Trace Assembler::finish(rec::Ending ending, unsigned jobs) && {
     return trace;
   }
   lack_what_nsys_adds(trace.capabilities);
+  if (trace.waits_are_sampled) {
+    for (const Evidence kind : {Evidence::kSamples, Evidence::kWakers})
+      trace.capabilities.lack(kind, "gapscope record -- YOUR_PROGRAM");
+    trace.warnings.emplace_back(
+        "This block was recorded without a restart, so it lacks CPU samples, NVTX ranges, the owners of locks, and "
+        "waits of under a millisecond. To get them, run the program under gapscope record.");
+    return trace;
+  }
   trace.capabilities.lack(Evidence::kRawSystemCalls, "strace -f -T -tt YOUR_PROGRAM");
   trace.capabilities.lack(Evidence::kSampledCallers, "c++ -g -fno-omit-frame-pointer YOUR_SOURCES");
   const auto* perf_allowed = find_fact<bool>(trace.machine, "perf_allowed");

@@ -203,7 +203,7 @@ void HostSide::add_seen_calls(const Trace& trace, Thread& thread, const Extras& 
   std::vector<SeenCall> seen;
   for (auto [start, call] : extras.seen_calls) {
     // One that was under way at the first look began before we did.
-    if (trace.estimated && extras.counted_since && start - *extras.counted_since < kMs && start < end / 2)
+    if (trace.waits_are_sampled && extras.counted_since && start - *extras.counted_since < kMs && start < end / 2)
       call.start = 0;
     if (gil != gils_.end() && call.object - gil->second.first < gil->second.second) {
       add_gil_wait(thread, {call.start - kMs / 2, call.end + kMs / 2}, ThreadId::kNone, kWakeAndLook);
@@ -235,7 +235,7 @@ void HostSide::complete(Trace& trace, Interval recorded) const {
     if (const auto since = libc_since_.find(thread.pid); since != libc_since_.end()) {
       thread.os_calls_known = intersect(recorded, {since->second, kForever});
     }
-    if (trace.estimated) thread.os_calls_known = recorded;
+    if (trace.waits_are_sampled) thread.os_calls_known = recorded;
     std::ranges::stable_sort(thread.ties, {}, &Tie::time);
     if (trace.sample_period > 0) thread.scheduling_known = intersect(recorded, life_of(thread));
   }

@@ -51,6 +51,7 @@ void Attachment::attach(bool switchably) {
   starter_ = gettid();
   library_.is_switched = switchably;
   if (switchably) pool_.reset();
+  muted_ = false;
   library_.check(library_.cuptiSubscribe(&subscriber_, on_call, this), "accept a subscriber");
   attached_ = true;
   try {

@@ -12,7 +12,8 @@ namespace gapscope::cupti {
 namespace {
 
 void* driver_function(const char* name) {
-  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  static std::atomic<void*> driver = nullptr;
+  if (driver == nullptr) driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   return driver != nullptr ? dlsym(driver, name) : nullptr;
 }
 
@@ -26,8 +27,9 @@ CUresult call_driver(const char* name, Parameters... arguments) {
 bool context_drains_by(CUcontext context, int64_t deadline) {
   if (call_driver("cuCtxPushCurrent_v2", context) != CUDA_SUCCESS) return false;
   CUevent event = nullptr;
-  CUresult state = call_driver("cuEventCreate", &event, unsigned{CU_EVENT_DISABLE_TIMING});
-  if (state == CUDA_SUCCESS) {
+  CUresult state = can_see_gpus_drain() ? call_driver("cuEventCreate", &event, unsigned{CU_EVENT_DISABLE_TIMING})
+                                        : call_driver("cuCtxSynchronize");
+  if (event != nullptr) {
     state = call_driver("cuCtxRecordEvent", context, event);
     while ((state == CUDA_SUCCESS || state == CUDA_ERROR_NOT_READY) &&
            (state = call_driver("cuEventQuery", event)) == CUDA_ERROR_NOT_READY && rec::clock_now() < deadline)
@@ -39,6 +41,11 @@ bool context_drains_by(CUcontext context, int64_t deadline) {
 }
 
 }  // namespace
+
+bool driver_has_started() {
+  CUcontext current = nullptr;
+  return call_driver("cuCtxGetCurrent", &current) == CUDA_SUCCESS;
+}
 
 int driver_version() {
   int version = 0;
@@ -64,7 +71,7 @@ bool can_see_gpus_drain() { return driver_function("cuCtxRecordEvent") != nullpt
 bool gpus_drain_by(int64_t deadline) {
   CUcontext current = nullptr;
   call_driver("cuCtxGetCurrent", &current);
-  bool drained = context_drains_by(current, deadline);
+  bool drained = current == nullptr || context_drains_by(current, deadline);
   int devices = 0;
   call_driver("cuDeviceGetCount", &devices);
   for (CUdevice device = 0; drained && device < devices; ++device) {

@@ -6,6 +6,8 @@
 
 namespace gapscope::cupti {
 
+bool driver_has_started();
+
 // 0 if it is not known.
 int driver_version();
 
@@ -22,7 +24,7 @@ DeviceFacts describe_device(uint32_t device);
 bool can_see_gpus_drain();
 
 // Whether all the work of this process has ended by `deadline`. Unlike a sync, it gives up on a kernel that waits for
-// the host.
+// the host. With a driver that cannot see that, it is a sync.
 bool gpus_drain_by(int64_t deadline);
 
 // One that does nothing.

@@ -10,11 +10,10 @@
 #include <cstdlib>
 #include <utility>
 
+#include "probes/cupti/block.h"
 #include "probes/cupti/nursery.h"
-#include "probes/cupti/overdue.h"
+#include "probes/cupti/relay.h"
 #include "probes/cupti/switcher.h"
-#include "probes/cupti/translator.h"
-#include "probes/format/job_place.h"
 
 namespace gapscope::cupti {
 namespace {
@@ -22,12 +21,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kTurn = 20ms;
-constexpr int64_t kFlushPeriod = 200 * rec::kMillisecond;
 constexpr auto kLongestFarewell = 3s;  // exit() may have been called from inside CUPTI, with its locks held
 
 void note_unavailable(rec::Channel& channel, const std::string& why) {
   rec::write_note(channel, "GPU activity is not recorded: " + why +
-                               (channel.watching ? ". Looks from outside take the place of bursts." : "."));
+                               (channel.watching ? ". The job is sampled from outside instead." : "."));
 }
 
 class GpuRecorder {
@@ -48,7 +46,6 @@ class GpuRecorder {
   void begin_keeping();
   void end_keeping(Use::State state);
   void work();
-  void record();
   bool wait_for_turn();
 
   rec::Channel& channel_;
@@ -80,11 +77,7 @@ void GpuRecorder::start() {
 
 void GpuRecorder::begin_keeping() {
   ++channel_.gpu_probes;
-  keep_from_ = rec::clock_now();
-  const rec::Event now = rec::on_this_thread(keep_from_, keep_from_);
-  if (const auto place = rec::own_job_place())
-    rec::write_once(channel_, rec::Rank{now, place->rank, place->world_size});
-  rec::write_once(channel_, rec::Watch{now, rec::Watch::What::kGpu});
+  keep_from_ = announce_gpu_probe(channel_);
   use_.state = Use::State::kOn;
 }
 
@@ -100,42 +93,12 @@ bool GpuRecorder::wait_for_turn() {
   return !changed_.wait_for(lock, kTurn, [&] { return finishing_.load(); });
 }
 
-// For as long as it is wanted.
-void GpuRecorder::record() {
-  const Library& library = switcher_.attachment().library();
-  BufferPool& pool = switcher_.attachment().pool();
-  Translator translator(library, channel_);
-  Overdue overdue;
-  size_t bytes = 0;
-  for (int64_t flushed = rec::clock_now(); wait_for_turn() && is_wanted();) {
-    const int64_t now = rec::clock_now();
-    const bool due = now - flushed >= kFlushPeriod;
-    if (due) library.cuptiActivityFlushAll(0);
-    for (const auto buffer : pool.collect()) {
-      translator.translate(buffer, keep_from_, overdue.close(buffer));
-      pool.recycle(buffer);
-      bytes += buffer.size();
-    }
-    if (!due) continue;
-    overdue.look(pool, translator, keep_from_);
-    translator.count_dropped();
-    pool.fit_to_rate(1e9 * static_cast<double>(std::exchange(bytes, 0)) / static_cast<double>(now - flushed));
-    flushed = now;
-  }
-  library.cuptiActivityFlushAll(0);
-  library.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-  // These are not lent again before CUPTI is detached: it may still hold pointers to the records of unfinished work.
-  for (const auto buffer : pool.collect()) translator.translate(buffer, keep_from_, overdue.close(buffer));
-  translator.count_dropped();
-  translator.finish();
-}
-
 void GpuRecorder::work() {
   do {
     try {
       if (use_.state != Use::State::kOn && switcher_.want(is_wanted())) begin_keeping();
       if (use_.state != Use::State::kOn) continue;
-      record();
+      relay_records(switcher_.attachment(), channel_, keep_from_, [this] { return wait_for_turn() && is_wanted(); });
       end_keeping(Use::State::kOff);
     } catch (const std::exception& error) {
       note_unavailable(channel_, error.what());
@@ -189,13 +152,14 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   static std::atomic<bool> called = false;
   if (called.exchange(true)) return 1;
   rec::Channel* channel = rec::attach_channel();
-  if (channel == nullptr || channel->over) return 1;
+  if (channel != nullptr && channel->over) return 1;
   const int saved = errno;
   try {
-    begin_recording(*channel);
+    if (channel != nullptr) begin_recording(*channel);
   } catch (const std::exception& error) {
     note_unavailable(*channel, error.what());
   }
+  join_open_block();
   dlerror();
   errno = saved;
   return 1;

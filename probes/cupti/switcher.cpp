@@ -108,7 +108,7 @@ void Switcher::take_turn(bool after_wait) {
       next_try_ = rec::clock_now() + patience;
     } else if (wanted_) {
       // A kernel that runs on for good would make each burst hold the program up for nothing.
-      throw Unavailable("the GPU never came to rest, which attaching CUPTI in mid-run needs");
+      throw Unavailable("the GPU was never idle, which attaching CUPTI in mid-run needs");
     } else {
       next_try_ = rec::clock_now() + kPauseAfterQuickTries;
     }

@@ -294,6 +294,8 @@ Translator::CallName Translator::call_name(CUpti_CallbackDomain domain, CUpti_Ca
   if (known.text == 0) {
     const std::string_view name = library_.call_name(domain, id);
     known = {text_id(name), name.find("EventQuery") != name.npos || name.find("StreamQuery") != name.npos};
+    saw_graphs_ = saw_graphs_ || name.starts_with("cudaGraph") || name.starts_with("cuGraph") ||
+                  name.find("BeginCapture") != name.npos;
     if (name.find("ProfilerStart") != name.npos && channel_.range.by == rec::CaptureRange::By::kNothing &&
         !channel_.watching) {
       rec::write_note(

@@ -47,6 +47,8 @@ class Translator {
   // Reports what CUPTI has dropped since the last call.
   void count_dropped();
 
+  bool saw_graphs() const { return saw_graphs_; }
+
   // Says that no record of this process is still to come.
   void finish();
 
@@ -82,6 +84,7 @@ class Translator {
   rec::ApiCall polling_;       // a run of the same query, kept as one call
   Progress* early_ = nullptr;  // while a copy is read
   bool saw_collective_ = false;
+  bool saw_graphs_ = false;
   bool told_of_graphs_ = false;
   int64_t from_ = 0;
   int64_t latest_time_ = 0;

@@ -1,5 +1,5 @@
-// The records of a recording; docs/recording-format.md describes them. Kinds and fields are only ever appended.
-// Injected libraries use this header, so nothing in it allocates or throws.
+// The records of a recording, with their fields in file order; docs/recording-format.md describes the encoding. Kinds
+// and fields are only ever appended. Injected libraries use this header, so nothing in it allocates or throws.
 #pragma once
 
 #include <cstdint>
@@ -24,10 +24,11 @@ struct Correlation {
 struct Session : Event {
   static constexpr uint8_t kKind = 1;
   std::string_view version;
-  uint64_t epoch = 0;          // the wall clock at `start`
+  uint64_t epoch = 0;          // the wall clock at `start`, in nanoseconds
   uint64_t sample_period = 0;  // 0 without perf
   bool from_outside = false;   // the job was running already, and has no probes
-  void fields(auto&& visit) { visit(version, epoch, sample_period, from_outside); }
+  bool of_block = false;       // it was running already, and has the CUPTI probe only
+  void fields(auto&& visit) { visit(version, epoch, sample_period, from_outside, of_block); }
 };
 
 // The recorder finished in good order at `end`.
@@ -45,6 +46,7 @@ struct Text : Event {
   void fields(auto&& visit) { visit(id, text); }
 };
 
+// The integers `rank` and `world_size` give the place in a job.
 struct MachineFact : Event {
   static constexpr uint8_t kKind = 4;
   enum class Type : uint8_t { kText, kBool, kInteger, kReal };
@@ -68,7 +70,7 @@ struct Module : Event {
   uint32_t id = 0;
   std::string_view path;
   uint64_t size = 0;
-  uint64_t changed = 0;
+  uint64_t changed = 0;  // in seconds
   void fields(auto&& visit) { visit(id, path, size, changed); }
 };
 
@@ -108,7 +110,7 @@ struct Gpu : Event {
   void fields(auto&& visit) { visit(device, uuid, name, copy_engines); }
 };
 
-// Several of type kGraph with one correlation are the nodes of one launch.
+// Several of type kGraph with one correlation are the nodes of one launch. Those in a conditional node have 0.
 struct Work : Event {
   static constexpr uint8_t kKind = 11;
   enum class Type : uint8_t { kKernel, kMemset, kGraph, kCopyToDevice, kCopyToHost, kCopyOnDevice };

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <cstdint>
-
 namespace gapscope::outside {
 
-// How much there is to find out from outside that no probe will report.
-enum class Closeness : uint8_t {
-  kNone,
-  kWaits,     // the job has gone quiet
-  kGpuWaits,  // its GPU work does not end, so a thread that runs may be waiting too
-  kAll,       // it has no probes
+// What there is to find out from outside, since no probe will report it.
+struct Closeness {
+  bool waits = false;       // whom the threads wait for: the job has gone quiet, or has no probe in libc
+  bool gpu_waits = false;   // a thread that runs may be waiting too: its GPU work does not end, or cannot be seen
+  bool everything = false;  // even brief waits, the GIL and collections: it has no probe in libc
 };
 
 }  // namespace gapscope::outside

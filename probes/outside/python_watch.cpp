@@ -19,7 +19,7 @@ void note_no_lines(rec::Channel& channel, const std::string& why) {
 }  // namespace
 
 bool PythonWatch::search(uint32_t pid, Closeness closeness) {
-  const bool is_told_already = closeness == Closeness::kAll;
+  const bool is_told_already = closeness.everything && closeness.gpu_waits;
   if (!may_read(pid)) {
     if (!is_told_already && machine::first_line(task_file(pid, pid, "comm")).starts_with("python"))
       note_no_lines(channel_, "this system does not let one process read another (ptrace is denied)");
@@ -48,14 +48,14 @@ int64_t PythonWatch::poll(Closeness closeness) {
     if (due) times = {start + times.pause, std::min(times.pause * 3 / 2, kLongestSearchPause)};
     entry = due && !search(pid, closeness) ? searches_.erase(entry) : std::next(entry);
   }
-  const bool locks_are_due = closeness != Closeness::kNone && start >= next_look_at_locks_;
+  const bool locks_are_due = closeness.waits && start >= next_look_at_locks_;
   if (locks_are_due) next_look_at_locks_ = start + kLockPeriod;
   const int64_t searched = rec::clock_now(CLOCK_THREAD_CPUTIME_ID);
   for (auto entry = processes_.begin(); entry != processes_.end();) {
     auto& [pid, process] = *entry;
     const bool runs = process.look();
     if (runs && !process.is_unreadable()) {
-      if (closeness == Closeness::kAll) process.look_at_interpreter();
+      if (closeness.everything) process.look_at_interpreter();
       if (locks_are_due) process.look_at_locks();
       ++entry;
       continue;

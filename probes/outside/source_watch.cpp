@@ -8,8 +8,16 @@
 
 namespace gapscope::outside {
 
-SourceWatch::SourceWatch(rec::Channel& channel, uint32_t root, bool with_text)
-    : channel_(channel), with_text_(with_text), job_started_(rec::clock_now(CLOCK_REALTIME) - age_of(root)) {}
+SourceWatch::SourceWatch(rec::Channel& channel, uint32_t root, bool with_text, CodeCopies copies)
+    : channel_(channel),
+      with_text_(with_text),
+      copies_(std::move(copies)),
+      job_started_(rec::clock_now(CLOCK_REALTIME) - age_of(root)) {}
+
+std::string SourceWatch::name_of(const std::string& file) const {
+  const auto copy = copies_.find(file);
+  return copy != copies_.end() ? copy->second.filename().string() : file;
+}
 
 void SourceWatch::add(uint32_t pid, uint32_t number, const python::Line& line) {
   const std::lock_guard lock(mutex_);
@@ -26,8 +34,11 @@ void SourceWatch::poll() {
   for (const auto& [pid, number, line] : wanted) {
     // A process that has ended shows no root.
     const bool ended = line.file.starts_with('/') && access(path_within(pid, "/").c_str(), F_OK) != 0;
+    const auto copy = copies_.find(line.file);
     const auto [text, in_open_loop] =
-        files_.line_of(ended ? line.file : path_within(pid, line.file), line.line, job_started_);
+        copy != copies_.end()
+            ? files_.line_of(copy->second, line.line, UINT64_MAX)
+            : files_.line_of(ended ? line.file : path_within(pid, line.file), line.line, job_started_);
     if (!text.empty())
       pen_.write(channel_, rec::SourceText{{}, number, with_text_ ? std::string_view(text) : "", in_open_loop});
   }

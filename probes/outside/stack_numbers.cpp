@@ -10,7 +10,8 @@ constexpr size_t kMostRemembered = 500'000;
 
 uint32_t StackNumbers::of_line(uint32_t pid, const python::Line& line) {
   if (const auto known = lines_.find(line); known != lines_.end()) return known->second;
-  if (!pen_.write(channel_, rec::PythonLine{{}, last_line_ + 1, line.function, line.file, line.line, line.forwards}))
+  const std::string file = sources_.name_of(line.file);
+  if (!pen_.write(channel_, rec::PythonLine{{}, last_line_ + 1, line.function, file, line.line, line.forwards}))
     return 0;
   if (lines_.size() == kMostRemembered) lines_.clear();
   lines_.emplace(line, ++last_line_);

@@ -147,9 +147,10 @@ void WaitWatch::look_at_runner(const rec::Event& thread, Process& process, Task&
 }
 
 void WaitWatch::look_at_process(uint32_t pid, Process& process, Closeness closeness) {
-  const bool wants_runners = !process.runs_python || (process.uses_gpu && closeness >= Closeness::kGpuWaits);
+  const bool wants_runners = !process.runs_python || (process.uses_gpu && closeness.gpu_waits);
+  const bool looks_closely = closeness.gpu_waits || closeness.everything;
   const auto look_at = [&](const rec::Event& thread, Task& task) {
-    const int looks = closeness != Closeness::kWaits ? 1 : never_sleeps(thread, task.sleeps) ? kLooksAtOnce : 0;
+    const int looks = looks_closely ? 1 : never_sleeps(thread, task.sleeps) ? kLooksAtOnce : 0;
     for (int i = 0; i < looks; ++i) {
       if (i > 0) std::this_thread::sleep_for(kTimeToMoveOn);
       look_at_runner(thread, process, task);
@@ -166,7 +167,7 @@ void WaitWatch::look_at_process(uint32_t pid, Process& process, Closeness closen
     if (task.sleep) {
       const bool stuck =
           now - task.moved_at >= kStuckAfter && !task.sleeping_stack && (!process.runs_python || task.needs_stack);
-      if ((may_launch && closeness != Closeness::kWaits) || stuck) look_at_sleeper(thread, process, task);
+      if ((may_launch && looks_closely) || stuck) look_at_sleeper(thread, process, task);
     } else if (may_launch && !is_new) {
       look_at(thread, task);
     } else if (wants_runners && !is_new &&
@@ -180,7 +181,7 @@ void WaitWatch::look_at_process(uint32_t pid, Process& process, Closeness closen
 int64_t WaitWatch::poll(Closeness closeness) {
   constexpr int64_t kPauseForEachPoll = 3;  // times as long as it took
   const int64_t start = rec::clock_now();
-  if (closeness == Closeness::kNone) {
+  if (!closeness.waits) {
     processes_.clear();
     return kQuietPeriod;
   }
@@ -192,7 +193,7 @@ int64_t WaitWatch::poll(Closeness closeness) {
     look_at_process(pid, process, closeness);
   }
   // Not a steady period, which could keep time with the program's loop.
-  const int64_t period = closeness == Closeness::kAll ? kClosePeriod : kQuietPeriod;
+  const int64_t period = closeness.everything ? kClosePeriod : kQuietPeriod;
   const auto pause = static_cast<int64_t>(period / 2 + random_() % period);
   return std::clamp(kPauseForEachPoll * (rec::clock_now() - start), pause, 2 * kQuietPeriod);
 }

@@ -28,6 +28,6 @@ OwnedChannel::OwnedChannel() : memory_(memfd_create(rec::kChannelName, MFD_CLOEX
 
 OwnedChannel::~OwnedChannel() { munmap(channel_, sizeof(Channel)); }
 
-std::string OwnedChannel::path() const { return fmt::format("/proc/{}/fd/{}", channel_->supervisor, memory_.get()); }
+std::string OwnedChannel::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), memory_.get()); }
 
 }  // namespace gapscope::supervisor

@@ -18,7 +18,7 @@ class OwnedChannel {
   rec::Channel& operator*() const { return *channel_; }
   rec::Channel* operator->() const { return channel_; }
 
-  // Where the creating process's descendants find it.
+  // Where the job's processes find it.
   std::string path() const;
 
  private:

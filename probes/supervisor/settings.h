@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "probes/channel/capture_range.h"
+#include "probes/outside/code_copies.h"
 
 namespace gapscope::supervisor {
 
@@ -30,6 +31,7 @@ class Observer;
 struct Settings {
   std::vector<std::string> command;
   std::vector<uint32_t> running;  // in its place: the processes of a job that has no probes
+  bool of_block = false;          // or: our parent records a block of its own code, with the CUPTI probe only
   std::filesystem::path output;
   std::filesystem::path probe_folder;
   std::string version;
@@ -45,7 +47,8 @@ struct Settings {
   std::optional<uint64_t> max_bytes;
   bool keeps_stdout = false;  // for a report at the end
   bool use_perf = true;
-  bool with_source = true;                                // the text of the lines that stacks name
+  bool with_source = true;  // the text of the lines that stacks name
+  outside::CodeCopies copies;
   std::function<void(const std::string& sentence)> tell;  // shows the user a message
 
   // CUPTI is then never switched, so the driver's calls need no hooks.

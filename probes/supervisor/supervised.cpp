@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 
+#include "probes/machine/kernel_files.h"
 #include "probes/outside/process_watch.h"
 #include "probes/supervisor/job.h"
 
@@ -39,11 +40,15 @@ bool is_due(int64_t& next, int64_t period) {
   return true;
 }
 
+uint32_t reader_to_name() {
+  return machine::first_line("/proc/sys/kernel/yama/ptrace_scope") == "1" ? static_cast<uint32_t>(getpid()) : 0;
+}
+
 Supervised::Supervised(const Settings& its_settings, rec::Channel& its_channel, pid_t pid, int link)
     : settings(its_settings),
       channel(its_channel),
       program(static_cast<uint32_t>(pid)),
-      perf(watch_with_perf(channel, pid, settings.use_perf)),
+      perf(settings.of_block ? std::nullopt : watch_with_perf(channel, pid, settings.use_perf)),
       facts(machine::machine_facts()),
       link_(link),
       reader_(channel) {

@@ -15,6 +15,9 @@ constexpr int64_t kDrainPeriod = 10 * rec::kMillisecond;
 // Whether the time has come for something that is done once in each period.
 bool is_due(int64_t& next, int64_t period);
 
+// For Channel::reader, in the process that reads the job.
+uint32_t reader_to_name();
+
 // The program, as the writer process knows it for the whole run, recorded or not.
 class Supervised {
  public:

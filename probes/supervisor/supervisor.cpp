@@ -10,7 +10,6 @@
 #include <system_error>
 
 #include "probes/channel/pen.h"
-#include "probes/machine/kernel_files.h"
 #include "probes/supervisor/inherited.h"
 #include "probes/supervisor/injection.h"
 #include "probes/supervisor/loops.h"
@@ -54,8 +53,7 @@ void tell_probes(const Settings& settings, rec::Channel& channel) {
   setsid();
   close_inherited(false, true);
   prctl(PR_SET_NAME, "[gapscope]");
-  if (machine::first_line("/proc/sys/kernel/yama/ptrace_scope") == "1")
-    channel.reader = static_cast<uint32_t>(getpid());
+  channel.reader = reader_to_name();
   outside::allow_many_descriptors();
   try {
     const std::jthread stderr_keeper = keep_stderr_while_program_does(program, &channel);

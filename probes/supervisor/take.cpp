@@ -13,6 +13,7 @@ Take::Take(Supervised& job, outside::Descriptor file)
     : job_(job),
       watchers_(job.channel, job.program, job.settings, job.facts, job.perf ? &*job.perf : nullptr),
       writer_(job.settings, watchers_, std::move(file), job.program, start_) {
+  if (job_.settings.of_block) family_.emplace(std::vector{job_.program});
   job_.memory.replay(start_, [this](const auto& record) { writer_.take(record); });
   turn();
   // The watchers' threads inherit the ordinary policy. But compressing takes milliseconds, so this thread must never
@@ -31,6 +32,9 @@ bool Take::awaits_gpu() const {
 }
 
 bool Take::turn() {
+  if (family_) {
+    for (const uint32_t pid : family_->update()) watchers_.add_process(pid);
+  }
   job_.drain([this](const auto& record) { writer_.take(record); });
   rec::keep_off_launch_cpus(job_.channel);
   return writer_.turn();
@@ -45,7 +49,7 @@ void Take::end() {
   const int64_t end = rec::clock_now();
   watchers_.stop();
   turn();
-  if (!job_.memory.saw_libc() && !writer_.has_failed()) {
+  if (!job_.memory.saw_libc() && !job_.settings.of_block && !writer_.has_failed()) {
     rec::write_note(channel,
                     "Calls to libc are not recorded: the program did not start, is linked statically, or is set-uid.");
     turn();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "probes/outside/process_tree.h"
 #include "probes/supervisor/supervised.h"
 #include "probes/supervisor/writer.h"
 
@@ -22,6 +23,7 @@ class Take {
   Watchers watchers_;
   const int64_t start_ = rec::clock_now();
   Writer writer_;
+  std::optional<outside::ProcessTree> family_;  // where no probe announces a new process
 };
 
 }  // namespace gapscope::supervisor

@@ -26,12 +26,13 @@ Watchers::Watchers(rec::Channel& channel, uint32_t program, const Settings& sett
                    outside::PerfWatch* perf)
     : channel_(channel),
       from_outside_(!settings.running.empty()),
+      has_libc_probe_(!from_outside_ && !settings.of_block),
       perf_(perf),
       read_counters_(perf_ == nullptr && outside::ProcessWatch::counters_exist()),
-      processes_(channel, from_outside_ ? 0 : program, {read_counters_, from_outside_}),
+      processes_(channel, has_libc_probe_ ? program : 0, {read_counters_, !has_libc_probe_}),
       throttling_(channel, "/"),
       machine_(channel, "/", machine::kNvmlLibrary),
-      sources_(channel, program, settings.with_source),
+      sources_(channel, program, settings.with_source, settings.copies),
       python_(channel, sources_),
       waits_(channel, from_outside_ ? settings.running : std::vector<uint32_t>{program}) {
   machine_.write_facts(facts);
@@ -79,9 +80,10 @@ void Watchers::start() {
 
 outside::Closeness Watchers::closeness() const {
   constexpr int64_t kQuietAfter = 1000 * rec::kMillisecond;
-  if (from_outside_) return outside::Closeness::kAll;
-  if (rec::clock_now() - worked_at_ < kQuietAfter) return outside::Closeness::kNone;
-  return overdue_at_ > worked_at_ ? outside::Closeness::kGpuWaits : outside::Closeness::kWaits;
+  const bool is_quiet = rec::clock_now() - worked_at_ >= kQuietAfter;
+  return {.waits = is_quiet || !has_libc_probe_,
+          .gpu_waits = from_outside_ || (is_quiet && overdue_at_ > worked_at_),
+          .everything = !has_libc_probe_};
 }
 
 void Watchers::stop() {

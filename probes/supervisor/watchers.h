@@ -37,6 +37,7 @@ class Watchers {
 
   const rec::Channel& channel_;
   bool from_outside_;
+  bool has_libc_probe_;
   std::atomic<int64_t> worked_at_ = rec::clock_now();
   std::atomic<int64_t> overdue_at_ = 0;
   outside::PerfWatch* perf_;

@@ -23,7 +23,8 @@ Writer::Writer(const Settings& settings, Watchers& watchers, outside::Descriptor
                          settings_.version,
                          static_cast<uint64_t>(epoch),
                          static_cast<uint64_t>(watchers_.sample_period()),
-                         !settings_.running.empty()});
+                         !settings_.running.empty(),
+                         settings_.of_block && settings_.running.empty()});
 }
 
 bool Writer::turn() {
@@ -44,7 +45,7 @@ void Writer::end(int64_t time, bool program_runs_on) {
   if (flight_) flight_->finish();
   file_.finish(time, program_runs_on);
   if (!has_failed()) return;
-  settings_.tell(fmt::format("Recording has stopped, because {} takes no more: {}. The program is not affected.",
+  settings_.tell(fmt::format("Recording has stopped, because {} cannot be written: {}. The program is not affected.",
                              settings_.output.string(), file_.failure()));
 }
 
@@ -53,7 +54,7 @@ void Writer::meet_process(const rec::Watch& watch) {
   if (!has_libc && watch.what != rec::Watch::What::kGpu) return;
   saw_libc_ = saw_libc_ || has_libc;
   spaces_.begin(watch.pid);
-  if (has_libc || !saw_libc_) watchers_.add_process(watch.pid);
+  if (has_libc || (!saw_libc_ && !settings_.of_block)) watchers_.add_process(watch.pid);
 }
 
 }  // namespace gapscope::supervisor

@@ -128,7 +128,7 @@ class Ranks(GapscopeTest):
         first, second = folder / "worker0.json", folder / "worker1.json"
         self.refused("both rank 0", first, self.write(first.read_text(), "again.json"))
         self.refused("named twice", first, folder)
-        self.refused("is about one trace", folder, "--gap", "1")
+        self.refused("works on one trace", folder, "--gap", "1")
         self.refused("folder of their own", folder, "--each", folder)
         self.refused("no traces", self.write("words", "other/notes").parent)
         self.refused("whole job", first, self.write(json.dumps(self.report(folder)), "job.json"))

@@ -163,7 +163,7 @@ class Signals(RecordCase):
         process.stdout.readline()
         os.killpg(process.pid, signal.SIGINT)
         self.assertEqual(process.wait(30), -signal.SIGINT)
-        self.assertNotIn("no ending", " ".join(self.report()["warnings"]))
+        self.assertNotIn("is incomplete", " ".join(self.report()["warnings"]))
 
     def start_job(self):
         # A group whose parent is outside its session is an orphan, and the kernel does not stop those.
@@ -207,7 +207,7 @@ class Signals(RecordCase):
         children = children_of(process.pid)
         process.kill()
         wait_until(lambda: all(state_of(pid) == "Z" for pid in children.values()))
-        self.assertNotIn("no ending", " ".join(self.report()["warnings"]))
+        self.assertNotIn("is incomplete", " ".join(self.report()["warnings"]))
 
     def test_program_survives_the_writer(self):
         process = self.start(WAITS_FOR_INPUT)
@@ -216,7 +216,7 @@ class Signals(RecordCase):
         out, messages = process.communicate("on\n", 30)
         self.assertEqual((out, process.returncode), ("on\n", 7))
         self.assertIn("incomplete", messages)
-        self.assert_warns("no ending")
+        self.assert_warns("is incomplete")
 
 
 @needs_stand_in
@@ -239,7 +239,7 @@ class Killed(RecordCase):
         for pid in children_of(process.pid).values():
             os.kill(pid, signal.SIGKILL)
         process.wait(30)
-        self.assert_warns("no ending", self.assert_last_second_at_most_is_lost(killed_at))
+        self.assert_warns("is incomplete", self.assert_last_second_at_most_is_lost(killed_at))
 
 
 class NoRoom(RecordCase):
@@ -258,7 +258,7 @@ class NoRoom(RecordCase):
         out, messages = process.communicate("on\n", 30)
         self.assertEqual((out, process.returncode), ("on\n", 7))
         self.assertIn("Recording has stopped", messages)
-        self.assert_warns("no ending")
+        self.assert_warns("is incomplete")
 
     def test_no_shared_memory(self):
         self.launcher = ["sh", "-c", 'ulimit -f 100; exec "$@"', "sh"]

@@ -69,7 +69,7 @@ class Usage(RecordCase):
         chatty = "import os, time\nwhile os.path.getsize('run.gapscope') < 80_000: time.sleep(6e-5)\ntime.sleep(0.3)"
         self.assertIn("--max-size", self.record([sys.executable, "-c", chatty], ["--max-size", "100kB"]).stderr)
         self.assertLessEqual(self.file.stat().st_size, 100_000)
-        self.assertNotRegex(" ".join(self.report()["warnings"]), "damaged|no ending")
+        self.assertNotRegex(" ".join(self.report()["warnings"]), "damaged|is incomplete")
 
 
 @needs_stand_in

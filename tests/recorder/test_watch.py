@@ -100,7 +100,7 @@ class WatchBursts(Watching, RecordCase):
 
     def test_cupti_is_left_alone_where_switching_it_is_unsafe(self):
         graph = "gpu.gpu_call(b'cuStreamBeginCapture'); gpu.gpu_call(b'cuStreamEndCapture'); "
-        for variable, code, why in (("graphs-12.4", "", "CUDA 13"), ("resident", "", "never came to rest"),
+        for variable, code, why in (("graphs-12.4", "", "CUDA 13"), ("resident", "", "was never idle"),
                                     ("", graph, "CUDA graphs")):
             with self.subTest(why):
                 program = driving(f"steps(1); {code}\nwhile True: steps(10)")

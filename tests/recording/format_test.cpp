@@ -63,7 +63,7 @@ TEST_CASE("a recording cut at any byte gives its whole blocks, or a one-line ref
   for (size_t size = 0; size < first_block; ++size) CHECK_THROWS_AS(load_bytes(whole.substr(0, size)), FileError);
   for (size_t size = first_block; size < whole.size(); ++size) {
     const Trace trace = load_bytes(whole.substr(0, size));
-    CHECK((trace.threads.at(0).ranges.size() == 1 && warns(trace, "no ending")));
+    CHECK((trace.threads.at(0).ranges.size() == 1 && warns(trace, "is incomplete")));
   }
   CHECK(load_bytes(whole).warnings.empty());
 

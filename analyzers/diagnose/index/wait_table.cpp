@@ -24,7 +24,7 @@ std::optional<Wake> WaitTable::waker_of(const Wait& wait, const Chain& waiting) 
   const WaitEdge* edge = edge_of(wait);
   if (edge == nullptr) {
     if (const auto tied = tied_to(wait, waiting)) return tied;
-    const bool coarse = trace_.estimated && wait.call != nullptr && waits_for_thread(names_[*wait.call]) &&
+    const bool coarse = trace_.waits_are_sampled && wait.call != nullptr && waits_for_thread(names_[*wait.call]) &&
                         !trace_[wait.thread].sightings.empty();
     return coarse ? likely_waker(wait, waiting) : lined_up_.waker_of(wait, waiting);
   }

@@ -134,7 +134,7 @@ PHASES = {
     "profiler": with_profiler,
 }
 
-train(ready(20))
+train([torch.randint(1000, (1, 1024))] * 5 if phases == ["turns"] else ready(20))  # many may share the GPU
 for phase in phases:
     gc.collect()
     with torch.cuda.nvtx.range(phase):

@@ -1,0 +1,115 @@
+"""Records a block of this process. probes/supervisor/block.h describes the exchange with the recorder."""
+import os
+import socket
+import subprocess
+import threading
+import warnings
+from pathlib import Path
+from typing import Optional
+
+from ._cells import copy_cells
+from ._command import LIBRARIES, PROGRAM, Error, Invocation, PathLike, Scratch, error_from, flags
+from ._marks import set_block_open
+from ._native import native
+from ._report import Report
+
+_one_at_a_time = threading.Lock()
+
+
+class Recording:
+    """A block that is being recorded, or has been. Use it in a `with` statement, or call `start` and `stop`."""
+
+    def __init__(self, output: Optional[PathLike], source: bool, cupti: Optional[PathLike]) -> None:
+        self._scratch = Scratch()
+        self._flags = flags({"output": output or self._scratch.path, "no_source": not source, "cupti": cupti})
+        self._recorder: Optional[subprocess.Popen[bytes]] = None
+        self._is_open = False
+        self._path: Optional[Path] = None
+        self._report: Optional[Report] = None
+
+    @property
+    def path(self) -> Path:
+        """The recording. Unless `output` was given, it is deleted with this object and its report."""
+        if self._path is None:
+            raise Error("there is no recording until the block has ended")
+        return self._path
+
+    @property
+    def report(self) -> Report:
+        if self._report is None:
+            self._report = Report(Invocation(["analyze"], [self.path], [self._scratch]))
+        return self._report
+
+    def start(self) -> "Recording":
+        if not _one_at_a_time.acquire(blocking=False):
+            raise Error("a block of this process is being recorded already")
+        try:
+            self._start()
+        except BaseException:
+            if self._recorder is None:
+                _one_at_a_time.release()
+            self.stop(interrupted=True)  # this raises the recorder's own error, if it has one
+            raise
+        return self
+
+    def _start(self) -> None:
+        self._path = self._report = None
+        self._pid, self._folder = os.getpid(), Path.cwd()
+        command = [str(PROGRAM), "record-block", "-q", f"--copies={copy_cells(self._scratch.path)}", *self._flags]
+        self._link, its_end = socket.socketpair()
+        self._link.settimeout(None)
+        with its_end:  # in a session of its own, so that Ctrl-C does not end it
+            self._recorder = subprocess.Popen(command, stdin=its_end.fileno(), stdout=subprocess.PIPE,
+                                              stderr=subprocess.PIPE, start_new_session=True)
+        with self._link.makefile("rb") as lines:
+            channel = lines.readline().strip()
+        self._is_open = native().open_block(channel, bytes(LIBRARIES / "libgapscope_cupti.so"))
+        if not self._is_open or not self._link.send(b"\0", socket.MSG_NOSIGNAL) or not self._link.recv(1):
+            raise Error("the recorder could not start")
+        set_block_open(True)
+
+    def stop(self, interrupted: bool = False) -> None:
+        """Waits for the GPU work that the block has queued, unless it was `interrupted` and so may be hung."""
+        if self._recorder is None or os.getpid() != self._pid:  # a forked child leaves it to its parent
+            return
+        recorder, self._recorder = self._recorder, None
+        why_attached = None
+        try:
+            set_block_open(False)
+            if self._is_open:
+                native().finish_block(interrupted)
+        finally:
+            with self._link:
+                self._link.shutdown(socket.SHUT_WR)  # closing is not enough, since forked children hold it too
+                if self._is_open:
+                    self._is_open = False
+                    why_attached = native().close_block()
+                _one_at_a_time.release()
+                path, printed = recorder.communicate()
+        if recorder.returncode != 0:
+            raise error_from(printed, recorder.returncode)
+        self._path = self._folder / os.fsdecode(path)
+        if why_attached:
+            warnings.warn(f"gapscope has left CUPTI attached, which slows launches: {why_attached.decode()}.",
+                          stacklevel=3)
+
+    def __enter__(self) -> "Recording":
+        return self.start()
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.stop(interrupted=isinstance(error, KeyboardInterrupt))
+
+    def __repr__(self) -> str:
+        return repr(self.report) if self._path else "<gapscope.Recording, not finished>"
+
+    def _repr_html_(self) -> Optional[str]:
+        return self.report._repr_html_() if self._path else None
+
+
+def record(output: Optional[PathLike] = None, *, source: bool = True, cupti: Optional[PathLike] = None) -> Recording:
+    """Records a block of this process and its children, with no restart: `with gapscope.record() as run:`.
+
+    Afterwards `run.report` has the diagnosis. `output` keeps the recording in that file, or in a folder ending in /.
+    `source=False` leaves your source code out of it, and `cupti` names the libcupti.so to use.
+    """
+    return Recording(output, source, cupti)
