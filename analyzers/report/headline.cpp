@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analyzers/report/phrases.h"
+#include "analyzers/report/rank_phrases.h"
 #include "analyzers/report/words/quantities.h"
 
 namespace gapscope {
@@ -10,11 +11,9 @@ namespace {
 
 // With two ranks, the waiting is about as long as the stall behind it. A fault of twice that is the larger news.
 const Observation* leading_straggler(const Report& report, const std::vector<const Finding*>& faults) {
-  for (const Observation& observation : report.observations) {
-    const bool outweighed = !faults.empty() && faults[0]->lost_ns / 2 > observation.cost_ns;
-    if (observation.kind == "straggler" && observation.headline && !outweighed) return &observation;
-  }
-  return nullptr;
+  const Observation* straggler = straggler_of(report);
+  if (straggler == nullptr || !straggler->headline) return nullptr;
+  return faults.empty() || faults[0]->lost_ns / 2 <= straggler->cost_ns ? straggler : nullptr;
 }
 
 // A flight recorder that met no gap as long as its threshold.
@@ -31,7 +30,7 @@ std::string verdict_with_no_stalls(const Report& report, bool has_faults) {
   if (report.span_ns() < kMs) return "That is too little GPU work to judge.";
   const bool costly = std::any_of(report.observations.begin(), report.observations.end(),
                                   [](const Observation& observation) { return observation.headline; });
-  if (costly || has_faults) return "No stalls, but busy is not the same as fast.";
+  if (costly || has_faults) return "No stalls, but the GPU's work could be done faster.";
   return report.has_warm_up() ? "The loop is healthy." : "No stalls: this is healthy.";
 }
 
@@ -40,34 +39,36 @@ std::string verdict_on_faults(const Report& report, const std::vector<const Find
     Ns unusual = 0;
     for (const Finding& finding : report.findings) unusual += finding.normal || finding.warm_up ? 0 : finding.lost_ns;
     return unusual * 2 > report.steady_idle_ns()
-               ? "Many small causes share it; --all shows them."
-               : "That is over the 2% that counts as healthy, but most of it is small, ordinary costs.";
+               ? "It comes from many small causes; --all lists them."
+               : "A healthy GPU idles less than 2%, but most of this is ordinary overhead.";
   }
   const Finding& first = *faults[0];
   const auto most = [&](Ns lost) { return lost * 2 > report.steady_idle_ns(); };
-  if (first.is(Cause::kUnknown)) return "The trace does not show the main cause; the last lines say what to record.";
+  if (first.is(Cause::kUnknown))
+    return "The trace does not show the main cause. The end of this report says what to record.";
   const auto cause = cause_named(first.cause);
   if (cause && !definition_of(*cause).headline.empty() && most(first.lost_ns))
     return std::string(definition_of(*cause).headline);
   if (first.once && most(first.lost_ns)) return "Most of it happens once, and matters only to short runs.";
   if (is_real_idle(first) && most(first.lost_ns))
     return "Most of it is real idle time: the GPU had no input to work on.";
-  if (first.confidence == "low") return "The evidence is thin, so take the causes below as leads.";
+  if (first.confidence == "low") return "The evidence is thin, so the causes below are only leads.";
   const bool second_matters = faults.size() > 1 && faults[1]->lost_ns * 4 >= first.lost_ns;
   if (!second_matters) return most(first.lost_ns) ? "One cause accounts for most of it." : "One cause stands out.";
-  return most(first.lost_ns + faults[1]->lost_ns) ? "Two causes account for most of it." : "Several causes share it.";
+  return most(first.lost_ns + faults[1]->lost_ns) ? "Two causes account for most of it." : "It has several causes.";
 }
 
 std::string warm_up_text(const Report& report) {
   if (!report.has_warm_up()) return "";
-  return fmt::format("{} of that is warm-up; in the {} after it, idle {} ({}). ",
+  return fmt::format("{} of that is warm-up. In the {} after the warm-up, the idle time is {} ({}).",
                      duration_text(report.idle_ns() - report.steady_idle_ns()), duration_text(report.steady_span_ns()),
                      duration_text(report.steady_idle_ns()),
                      percent_text(share_of(report.steady_idle_ns(), report.steady_span_ns())));
 }
 
 std::string verdict_on_gaps(const Report& report) {
-  if (has_only_totals(report)) return "No gap was long enough to be kept; a shorter --flight-recorder GAP keeps more.";
+  if (has_only_totals(report))
+    return "No gap was long enough to be kept. To keep more, give --flight-recorder a shorter time.";
   std::vector<const Finding*> faults;
   for (const Finding& finding : report.findings) {
     if (is_worth_detail(finding, report)) faults.push_back(&finding);
@@ -96,29 +97,33 @@ std::string headline_figures(const Report& report) {
   const std::string idle = fmt::format("idle {}{} ({})", report.estimated ? "an estimated " : "",
                                        duration_text(idle_ns), percent_text(share_of(idle_ns, span_ns)));
   if (report.devices.size() > 1) {
-    return fmt::format("{} {}, {} together: {}.", report.devices.size(), first.rank ? "ranks" : "GPUs",
-                       duration_text(span_ns), idle);
+    return fmt::format("{} {}, {} in total: {}.", report.devices.size(),
+                       device_label(report, 0).starts_with("Rank ") ? "ranks" : "GPUs", duration_text(span_ns), idle);
   }
   return fmt::format("{}, {}: GPU {}.", first.name.empty() ? fmt::format("Device {}", first.id) : first.name,
                      duration_text(span_ns), idle);
 }
 
+Verdict verdict_sentences(const Report& report) {
+  if (report.is_hung()) return {"", "Hung.", report.standstill.value_or(StandstillSummary{}).seen};
+  if (report.devices.empty()) return {};
+  if (report.standstill && report.estimated) return {"", report.standstill->seen};
+  Verdict verdict{warm_up_text(report), verdict_on_gaps(report)};
+  if (report.standstill) {
+    verdict.ending = report.standstill->seen;
+  } else if (const auto tail = long_tail(report)) {
+    verdict.ending = fmt::format("The trace ends with {} in which there is no GPU work.", duration_text(*tail));
+  }
+  if (!verdict.ending.empty() && !report.stalls_after_warm_up()) verdict.main = "No stalls until the last GPU work.";
+  return verdict;
+}
+
 std::string headline_verdict(const Report& report) {
-  if (report.is_hung()) return "Hung. " + report.standstill.value_or(StandstillSummary{}).seen;
-  if (report.devices.empty()) return "";
-  if (report.standstill)
-    return (report.estimated
-                ? ""
-                : warm_up_text(report) +
-                      (report.stalls_after_warm_up() ? verdict_on_gaps(report) : "No stalls until the last GPU work.") +
-                      " ") +
-           report.standstill->seen;
-  const auto tail = long_tail(report);
-  if (!tail) return warm_up_text(report) + verdict_on_gaps(report);
-  return fmt::format(
-      "{}{} the last {} show no GPU work.", warm_up_text(report),
-      report.stalls_after_warm_up() ? verdict_on_gaps(report) + " Beyond that," : "No stalls until then, but",
-      duration_text(*tail));
+  const Verdict verdict = verdict_sentences(report);
+  std::string text;
+  for (const std::string& sentence : {verdict.warm_up, verdict.main, verdict.ending})
+    text += (text.empty() || sentence.empty() ? "" : " ") + sentence;
+  return text;
 }
 
 }  // namespace gapscope

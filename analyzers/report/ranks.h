@@ -22,6 +22,17 @@ struct CollectiveSeries {
   std::vector<int64_t> finding;    // the one with most of that idle time, or -1
 };
 
+// How one GPU waited for late ranks, and kept others waiting. The bins start at the device's start_ns, and count in
+// thousandths of a bin. A list is empty if it would hold only zeros.
+struct CollectiveWaits {
+  Ns waited_ns = 0;
+  Ns caused_ns = 0;
+  int64_t came_late = 0;
+  Ns bin_ns = 0;
+  std::vector<int64_t> waiting;  // inside a collective, for another rank
+  std::vector<int64_t> late;     // while other ranks waited for it
+};
+
 // One GPU of a job, in the job's merged report.
 struct RankSummary {
   std::string label;

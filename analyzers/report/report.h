@@ -28,6 +28,13 @@ struct LineShare {
   double share = 0;
 };
 
+// One way through the program's own code, and its share of a finding's time.
+struct StackShare {
+  std::vector<StackFrame> frames;  // innermost first
+  std::string callee;              // the library function that the innermost frame is in, if any
+  double share = 0;
+};
+
 struct Cadence {
   std::optional<Ns> period_ns;
   std::optional<int64_t> every_steps;
@@ -42,6 +49,16 @@ struct StallSizes {
   Ns median_ns = 0;
   Ns p99_ns = 0;
   Ns worst_ns = 0;
+};
+
+// Where the stall of StallSizes::worst_ns lies.
+struct WorstStall {
+  int64_t device = 0;
+  Ns start_ns = 0;
+  Ns end_ns = 0;
+  int64_t gap_count = 0;
+  Ns gap_start_ns = 0;  // of its gap in which the finding loses most
+  Ns gap_end_ns = 0;
 };
 
 struct Alternative {
@@ -72,6 +89,9 @@ struct Finding {
   std::optional<double> expected_gain;  // 0.05 for 5% more throughput, at most
   std::optional<double> growth;   // how many times as long its last stalls are as its first, if they grow steadily
   std::optional<bool> real_idle;  // for input_wait: the data comes from outside, at its own pace
+  std::optional<WorstStall> worst_stall;
+  std::vector<StackShare> stacks;      // the heaviest few
+  std::optional<int64_t> cycle_start;  // of a deadlock: the place in `chain` of the thread that the last one waits for
 
   bool is(Cause other) const { return cause == id_of(other); }
 };
@@ -160,6 +180,7 @@ struct DeviceSummary {
   bool absent = false;                // no GPU is in use, and the figures are of the main thread's time
   std::optional<int64_t> shared_gpu;  // the CUDA device number, if other ranks run there too
   std::vector<Phase> phases;          // after the warm-up, the main one first; empty if there is only that
+  std::optional<CollectiveWaits> collective_waits;  // if ranks of its job wait for each other
 
   bool is_stalled() const;
   DeviceSummary after_warm_up() const;  // only what is_stalled() reads

@@ -14,7 +14,8 @@ StepProfile profile_steps(const Trace& trace, const DeviceGaps& gaps, const Step
 
 Overview overview_of(const DeviceGaps& gaps, const std::vector<Tally>& tallies, size_t device, size_t most_bins);
 
-// Gives the overviews `most` pieces of work between them: all there is, or else what lies around the report's stories.
+// Gives the overviews `most` pieces of work between them: all there is, or else what lies around the report's stories
+// and worst stalls.
 void add_work_to_overviews(const Trace& trace, const std::vector<DeviceGaps>& devices, size_t most, Report& report);
 
 // A tally's shares of one device's gaps, in order of time.

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "analyzers/diagnose/breakdown/own_stacks.h"
 #include "analyzers/diagnose/breakdown/profile.h"
+#include "analyzers/diagnose/breakdown/worst_stall.h"
 #include "analyzers/diagnose/cases/regroup.h"
 #include "analyzers/diagnose/findings/findings.h"
 #include "analyzers/diagnose/findings/hang_words.h"
@@ -41,6 +43,25 @@ Activity find_activity(const Trace& trace, const Names& names, const AnalysisOpt
     for (size_t i = 0; i < devices.size(); ++i) devices[i].skipped_ns = whole[i].span_ns - devices[i].span_ns;
   }
   return {std::move(devices), std::move(steps)};
+}
+
+std::optional<int64_t> cycle_start_of(const Trace& trace, const Case& found) {
+  if (found.hang == nullptr || found.cause != Cause::kDeadlock) return std::nullopt;
+  const Trail& trail = found.hang->trail();
+  if (!trail.cycle_start) return std::nullopt;
+  const std::vector<Actor>& chain = found.figures.chain;
+  const auto member = std::ranges::find(chain, trace[trail.stops[*trail.cycle_start].hop.thread].tid, &Actor::tid);
+  return member != chain.end() ? std::optional(member - chain.begin()) : std::nullopt;
+}
+
+// Its words, and what the pictures need.
+Finding finding_of(const IndexedTrace& index, const Case& found, Ns idle) {
+  constexpr Ns kTooNarrowToDraw = 200;  // as a fraction of the idle time
+  Finding finding = describe(index, found);
+  finding.worst_stall = worst_stall_of(found);
+  finding.cycle_start = cycle_start_of(index.trace, found);
+  if (finding.lost_ns >= idle / kTooNarrowToDraw) finding.stacks = own_stacks_of(index, *found.tally);
+  return finding;
 }
 
 }  // namespace
@@ -94,15 +115,16 @@ Report analyze(const Trace& trace, const AnalysisOptions& options) {
     tasks.emplace_back(
         [&, i] { report.devices[i].overview = overview_of(devices[i], tallies, i, options.overview_bins); });
   }
-  tasks.emplace_back([&] {
-    report.gaps = list.gaps(tallies);
-    report.stories = list.stories(*index, blamed, report.gaps, options.stories, options.longest_stories);
-  });
+  tasks.emplace_back([&] { report.gaps = list.gaps(tallies); });
   parallel_do(jobs, tasks);
 
   // Put them into words.
   report.findings.resize(cases.size());
-  parallel_for(cases.size(), jobs, [&](size_t i) { report.findings[i] = describe(*index, cases[i]); });
+  parallel_for(cases.size(), jobs, [&](size_t i) {
+    report.findings[i] =
+        finding_of(*index, cases[i], cases[i].figures.warm_up ? report.idle_ns() : report.steady_idle_ns());
+  });
+  report.stories = list.stories(*index, blamed, report, options.stories, options.longest_stories);
   parallel_for(devices.size(), jobs, [&](size_t i) {
     std::vector<Ns> starts = starts_on_gpu(trace, *devices[i].device, steps[i]);
     const Phases phases = find_phases(*index, devices[i], i, steps[i], starts, cases, report.findings);

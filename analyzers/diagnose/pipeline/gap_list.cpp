@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "analyzers/diagnose/pipeline/story.h"
+#include "analyzers/report/listing.h"
 #include "analyzers/report/words/quantities.h"
 #include "collectors/support/error.h"
 #include "collectors/support/statistics.h"
@@ -73,25 +74,31 @@ std::vector<ListedGap> GapList::gaps(const std::vector<Tally>& tallies) const {
   return listed;
 }
 
-std::vector<GapStory> GapList::stories(const IndexedTrace& index, const Blamed& blamed,
-                                       const std::vector<ListedGap>& listed, std::vector<int64_t> numbers,
-                                       size_t longest) const {
-  // Each finding's longest gap comes before any finding's second longest.
+std::vector<GapStory> GapList::stories(const IndexedTrace& index, const Blamed& blamed, const Report& report,
+                                       const std::vector<int64_t>& numbers, size_t longest) const {
+  const std::vector<ListedGap>& listed = report.gaps;
+  // Each finding's worst gap comes first, and its longest before any finding's second longest.
   std::vector<ListedGap> by_length = longest > 0 ? listed : std::vector<ListedGap>{};
   std::stable_sort(by_length.begin(), by_length.end(), [](const ListedGap& a, const ListedGap& b) {
     return a.end_ns - a.start_ns > b.end_ns - b.start_ns;
   });
   std::map<int64_t, size_t> turns;
   std::set<std::tuple<size_t, int64_t, int64_t>> queue;
-  for (const ListedGap& gap : by_length) queue.emplace(turns[gap.finding]++, gap.finding, gap.number);
-  for (auto next = queue.begin(); next != queue.end() && longest-- > 0; ++next) numbers.push_back(std::get<2>(*next));
+  for (const ListedGap& gap : by_length) queue.emplace(++turns[gap.finding], gap.finding, gap.number);
+  for (size_t i = 0; i < report.findings.size(); ++i) {
+    if (const ListedGap* worst = worst_gap_of(report, report.findings[i])) queue.emplace(0, i, worst->number);
+  }
+  std::set<int64_t> chosen;
+  for (auto next = queue.begin(); next != queue.end() && chosen.size() < longest; ++next)
+    chosen.insert(std::get<2>(*next));
+  chosen.insert(numbers.begin(), numbers.end());
 
   CausesByKey causes;
   for (const Tally& tally : blamed.tallies) {
     for (const TallyKey& key : tally.keys) causes[key] = tally.cause;
   }
   std::vector<GapStory> stories;
-  for (const int64_t number : std::set(numbers.begin(), numbers.end())) {
+  for (const int64_t number : chosen) {
     const GapPlace& place = places_[number - 1];
     stories.push_back(tell_story(index, *devices_[place.first].device, gap_at(place), blamed.parts.at(place), causes));
     stories.back().gap = listed[number - 1];

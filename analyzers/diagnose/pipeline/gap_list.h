@@ -16,9 +16,9 @@ class GapList {
   // `tallies` are those of the report's findings, in the same order.
   std::vector<ListedGap> gaps(const std::vector<Tally>& tallies) const;
 
-  // For the gaps with these numbers, and for `longest` more.
-  std::vector<GapStory> stories(const IndexedTrace& index, const Blamed& blamed, const std::vector<ListedGap>& listed,
-                                std::vector<int64_t> numbers, size_t longest) const;
+  // For the gaps with these numbers, and for `longest` more. The report has its gaps and its findings.
+  std::vector<GapStory> stories(const IndexedTrace& index, const Blamed& blamed, const Report& report,
+                                const std::vector<int64_t>& numbers, size_t longest) const;
 
  private:
   const Gap& gap_at(const GapPlace& place) const { return devices_[place.first].gaps[place.second]; }

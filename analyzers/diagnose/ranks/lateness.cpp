@@ -58,7 +58,8 @@ int32_t finding_behind(const Job& job, const Meeting& meeting, const Meeting::Se
 
 Lateness find_lateness(const Job& job) {
   constexpr int kMostHops = 4;
-  Lateness lateness{.waited = std::vector<Ns>(job.members.size())};
+  Lateness lateness{.waited = std::vector<Ns>(job.members.size()),
+                    .waits = std::vector<std::vector<Interval>>(job.members.size())};
   std::vector<Meeting::Seat> lasts;
   lasts.reserve(job.meetings.size());
   for (const Meeting& meeting : job.meetings) lasts.push_back(last_to_come(job, meeting));
@@ -99,8 +100,13 @@ Lateness find_lateness(const Job& job) {
     if (const Ns idle = job.at(lasts[root]).idle_before; is_most_of(idle, delay.removable))
       delay.removable = std::min(delay.removable, idle);
     delay.passed_on = root != index;
+    delay.arrival = job.at(lasts[root]).end - job.at(lasts[root]).length;
     lateness.delays.push_back(delay);
-    for (const auto& seat : meeting.seats) lateness.waited[seat.member] += job.at(seat).length - shortest;
+    for (const auto& seat : meeting.seats) {
+      const Attendance& own = job.at(seat);
+      lateness.waited[seat.member] += own.length - shortest;
+      lateness.waits[seat.member].push_back({own.end - own.length, own.end - shortest});
+    }
   }
   return lateness;
 }

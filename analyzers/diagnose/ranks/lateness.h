@@ -13,12 +13,14 @@ struct Delay {
   Ns exposed = 0;        // the part of that which no other work overlapped
   Ns removable = 0;      // what the job would save: no more than the culprit sat idle, if that is why it was late
   bool passed_on = false;
+  Ns arrival = 0;  // of the culprit, on its own clock
 };
 
 struct Lateness {
   std::vector<Delay> delays;
-  std::vector<Ns> waited;         // by member
-  std::optional<Delay> left_out;  // at a first collective
+  std::vector<Ns> waited;                    // by member
+  std::vector<std::vector<Interval>> waits;  // by member, on its own clock
+  std::optional<Delay> left_out;             // at a first collective
 };
 
 // A collective ends everywhere at once, so the rank that spent least time in it came last, and the others waited for

@@ -7,6 +7,7 @@
 
 #include "analyzers/diagnose/ranks/standstill.h"
 #include "analyzers/diagnose/ranks/straggler.h"
+#include "analyzers/diagnose/ranks/waits.h"
 #include "analyzers/report/words/quantities.h"
 #include "collectors/support/error.h"
 
@@ -45,10 +46,12 @@ void put_ranks_in_order(std::vector<Report>& reports) {
                   twin[0].trace, twin[1].trace, *twin->rank));
 }
 
-std::vector<RankSummary> summaries_of(const ranks::Job& job, const ranks::Lateness& lateness) {
+// `devices` are those of the job's members, with their waits.
+std::vector<RankSummary> summaries_of(const ranks::Job& job, const std::vector<DeviceSummary>& devices) {
   std::vector<RankSummary> summaries;
   for (const ranks::Member& member : job.members) {
     const auto& all = member.attendances;
+    const CollectiveWaits waits = devices[summaries.size()].collective_waits.value_or(CollectiveWaits{});
     summaries.push_back({.label = member.label,
                          .rank = member.rank(),
                          .trace = member.report->trace,
@@ -56,13 +59,23 @@ std::vector<RankSummary> summaries_of(const ranks::Job& job, const ranks::Latene
                          .clock_offset_ns = member.clock_offset,
                          .collectives = std::ssize(all),
                          .matched = std::count_if(all.begin(), all.end(), [](const auto& a) { return a.meeting >= 0; }),
-                         .waited_ns = lateness.waited[summaries.size()]});
-  }
-  for (const ranks::Delay& delay : lateness.delays) {
-    ++summaries[delay.culprit].came_late;
-    summaries[delay.culprit].caused_ns += delay.waited;
+                         .came_late = waits.came_late,
+                         .waited_ns = waits.waited_ns,
+                         .caused_ns = waits.caused_ns});
   }
   return summaries;
+}
+
+// As the merged report has it: on the device's new id, and on the first rank's clock.
+std::optional<WorstStall> moved_to_job(const ranks::Job& job, const Report& report, WorstStall stall) {
+  for (const ranks::Member& member : job.members) {
+    if (member.report != &report || member.device->id != stall.device) continue;
+    stall.device = member.id;
+    for (Ns* time : {&stall.start_ns, &stall.end_ns, &stall.gap_start_ns, &stall.gap_end_ns})
+      *time += member.clock_offset.value_or(0);
+    return stall;
+  }
+  return std::nullopt;
 }
 
 using Kind = std::tuple<std::string, bool, bool>;
@@ -70,7 +83,7 @@ using Kind = std::tuple<std::string, bool, bool>;
 Kind kind_of(const Finding& finding) { return {finding.cause, finding.warm_up, finding.hang}; }
 
 // One finding for each kind, in the words of the rank that lost most to it. Returns each kind's place.
-std::map<Kind, int64_t> merge_findings(const std::vector<Report>& reports, Report& merged) {
+std::map<Kind, int64_t> merge_findings(const ranks::Job& job, const std::vector<Report>& reports, Report& merged) {
   struct Sum {
     const Report* report = nullptr;
     const Finding* largest = nullptr;
@@ -101,9 +114,10 @@ std::map<Kind, int64_t> merge_findings(const std::vector<Report>& reports, Repor
     if (share >= kOneRanksShare) finding.title += ", " + label;
     if (sum.by_rank.size() > 1 && !finding.evidence.empty()) {
       finding.evidence.front() =
-          fmt::format("On {} of {} ranks; shown for {}, which has {} of it. {}", sum.by_rank.size(), reports.size(),
-                      label, percent_text(share), finding.evidence.front());
+          fmt::format("This occurs on {} of {} ranks. The details are from {}, which has {} of the lost time. {}",
+                      sum.by_rank.size(), reports.size(), label, percent_text(share), finding.evidence.front());
     }
+    if (finding.worst_stall) finding.worst_stall = moved_to_job(job, *sum.report, *finding.worst_stall);
     finding.lost_ns = sum.lost;
     finding.gap_count = sum.gaps;
     finding.normal = sum.normal;
@@ -192,7 +206,8 @@ void merge_warnings(const std::vector<Report>& reports, Report& merged) {
     if (++listed > kMostRankWarnings) break;
     merged.warnings.push_back(first_and_more(labels) + ": " + warning);
   }
-  if (listed > kMostRankWarnings) merged.warnings.emplace_back("The ranks' own reports have more warnings.");
+  if (listed > kMostRankWarnings)
+    merged.warnings.emplace_back("There are more warnings; analyze a single rank's trace to see its own.");
 }
 
 void warn_of_matching(const std::vector<Report>& reports, Report& merged) {
@@ -207,7 +222,7 @@ void warn_of_matching(const std::vector<Report>& reports, Report& merged) {
   auto& warnings = merged.warnings;
   if (collectives == 0) {
     warnings.emplace_back(
-        "These traces have no NCCL kernels, so the ranks are not lined up, and no straggler can show.");
+        "These traces have no NCCL kernels, so gapscope cannot line up the ranks in time or find a late one.");
     return;
   }
   if (!unmatched.empty()) {
@@ -244,9 +259,10 @@ Report merge_ranks(std::vector<Report> reports, unsigned jobs) {
     merged.verdict = "stalled";
   }
   merged.world_size = first.world_size;
-  merged.ranks = summaries_of(job, lateness);
   merge_devices(job, merged);
-  merge_gaps(job, merge_findings(reports, merged), merged);
+  ranks::add_waits(job, lateness, merged.devices);
+  merged.ranks = summaries_of(job, merged.devices);
+  merge_gaps(job, merge_findings(job, reports, merged), merged);
   merged.estimated = first.estimated;
   ranks::merge_standstills(reports, merged);
   if (!job.members.empty() && !merged.estimated) warn_of_matching(reports, merged);
@@ -260,13 +276,16 @@ Report merge_ranks(std::vector<Report> reports, unsigned jobs) {
 void compare_own_devices(Report& report, unsigned jobs) {
   if (report.devices.size() < 2 || report.collectives.empty()) return;
   const ranks::Job job = ranks::match_collectives({&report, 1}, jobs);
-  ranks::add_straggler(job, ranks::find_lateness(job), report);
+  const ranks::Lateness lateness = ranks::find_lateness(job);
+  ranks::add_waits(job, lateness, report.devices);
+  ranks::add_straggler(job, lateness, report);
 }
 
 void shrink_for_merging(Report& report, size_t most_gaps) {
   keep_longest_gaps(report.gaps, most_gaps);
   report.stories = {};
-  for (DeviceSummary& device : report.devices) device.overview = {};
+  for (DeviceSummary& device : report.devices)
+    device.overview = coarser(device.overview, std::max(most_gaps, ranks::kFewestBins));
 }
 
 }  // namespace gapscope

@@ -12,7 +12,7 @@ Report merge_ranks(std::vector<Report> reports, unsigned jobs);
 // For one trace that holds several ranks' GPUs: looks for a straggler among them.
 void compare_own_devices(Report& report, unsigned jobs);
 
-// Leaves only the longest gaps listed, and no stories or overview, which a merge does not need.
+// Leaves only the longest gaps listed, an overview of about as many bins, and no stories.
 void shrink_for_merging(Report& report, size_t most_gaps);
 
 }  // namespace gapscope

@@ -56,12 +56,13 @@ void point_at_odd_ranks(Report& merged, Finding& finding) {
         "says why.";
     merged.standstill->seen = fmt::format("{}, and {} in none of the reports.", wait, are_text(missing, "is", "are"));
   } else {
-    finding.title = "A collective does not end";
-    finding.fix = "Check that all ranks pass the same sizes, and run with NCCL_DEBUG=INFO for errors of the network.";
+    finding.title = "A collective never finishes";
+    finding.fix = "Check that all ranks pass the same sizes, and run with NCCL_DEBUG=INFO to see network errors.";
     merged.standstill->seen = wait + ", and no rank is missing.";
   }
   finding.culprit = finding.chain.back();
   finding.lines.clear();
+  finding.stacks.clear();
 }
 
 }  // namespace
@@ -89,7 +90,7 @@ void merge_standstills(const std::vector<Report>& reports, Report& merged) {
   // They wait for a rank that evaluates, say.
   merged.verdict = "stalled";
   merged.standstill->seen =
-      "That is no hang as far as can be seen: some ranks wait in a collective, but others are at work.";
+      "This does not look like a hang: some ranks are waiting in a collective, but others are still working.";
   for (Finding& finding : merged.findings) finding.hang = false;
 }
 

@@ -90,19 +90,19 @@ std::string turns_sentence(const Job& job, Totals totals) {
                                 count_text(totals.turns[member], "time")));
     totals.by_member.erase(member);
   }
-  return fmt::format("{} come last in turn: {}.", count_text(late, "rank"), list_text(parts));
+  return fmt::format("{} take turns arriving last: {}.", count_text(late, "rank"), list_text(parts));
 }
 
 std::string cause_sentence(const Job& job, const RootCause& root, Ns waited, bool one_rank) {
   const std::string share = percent_text(share_of(root.waited, waited));
   const std::string whose = one_rank ? "its GPU" : "the late rank's GPU";
   if (root.finding == nullptr) {
-    return fmt::format("For {} of that, {} was busy until it arrived: it has more work, or is slower.", share, whose);
+    return fmt::format("For {} of that waiting, {} was still working, so it has more work or is slower.", share, whose);
   }
   const Finding& finding = *root.finding;
-  return fmt::format("For {} of that, {} sat idle first{}: {} ({}, confidence {}).{}", share, whose,
-                     one_rank ? "" : ", as on " + job.members[root.member].label, finding.title, finding.cause,
-                     finding.confidence, finding.chain.empty() ? "" : " " + chain_text(finding.chain) + ".");
+  return fmt::format("For {} of that waiting, {} was idle. {}, the cause is: {} ({}, confidence {}).{}", share, whose,
+                     "On " + job.members[root.member].label, finding.title, finding.cause, finding.confidence,
+                     finding.chain.empty() ? "" : " " + chain_text(finding.chain) + ".");
 }
 
 std::string straggler_fix(const Job& job, const RootCause& root, bool one_rank) {
@@ -115,7 +115,7 @@ std::string straggler_fix(const Job& job, const RootCause& root, bool one_rank) 
                           "Give {} no more work than the others, and check its GPU for throttling "
                           "(nvidia-smi -q -d PERFORMANCE).",
                           label)
-                    : "Even out the work of each step across ranks, such as by batching inputs of like length.";
+                    : "Even out the work of each step across ranks, such as by batching inputs of similar length.";
   }
   if (one_rank) return fmt::format("On {}: {}", label, root.finding->fix);
   if (root.finding->is(Cause::kGcPause)) {
@@ -163,23 +163,25 @@ std::optional<Observation> find_straggler(const Job& job, const Lateness& latene
   Observation observation{std::string(kStraggler.id)};
   observation.title =
       one_rank ? capitalised(member.label) + " holds up the others" : "Ranks take turns holding up the others";
-  observation.summary = fmt::format("{} {} for {} inside {} of {}, looking busy: {} of the GPUs' time.",
-                                    count_text(waiters, "rank"), waiters == 1 ? "waits" : "wait",
-                                    duration_text(totals.waited / waiters) + (waiters == 1 ? "" : " each"),
-                                    number_text(std::ssize(lateness.delays)),
-                                    count_text(std::ssize(job.meetings), "matched collective"), percent_text(share));
+  observation.summary = fmt::format(
+      "{} {} {} waiting for a late rank, in {} of {}. That is {} of the GPUs' time, and it looks like work in a "
+      "profiler.",
+      count_text(waiters, "rank"), waiters == 1 ? "spends" : "spend",
+      duration_text(totals.waited / waiters) + (waiters == 1 ? "" : " each"), number_text(std::ssize(lateness.delays)),
+      count_text(std::ssize(job.meetings), "matched collective"), percent_text(share));
   // One long wait is no news beside ten times as much idle time.
   observation.headline = share >= kUnhealthyIdleShare || (long_wait && totals.waited >= idle / 10);
   observation.cost_ns = totals.waited;
   observation.evidence.push_back(
-      one_rank ? fmt::format("It is {} {}, which is late for {} of them and causes {} of the waiting.",
-                             totals.by_member.size() == 1 ? "always" : "nearly always", member.label,
-                             number_text(totals.turns.at(worst)), percent_text(share_of(caused, totals.waited)))
-               : turns_sentence(job, totals));
+      one_rank
+          ? fmt::format("The late rank is {} {}: it arrives last at {} and causes {} of the waiting.",
+                        totals.by_member.size() == 1 ? "always" : "nearly always", member.label,
+                        count_text(totals.turns.at(worst), "collective"), percent_text(share_of(caused, totals.waited)))
+          : turns_sentence(job, totals));
   observation.evidence.push_back(cause_sentence(job, root, one_rank ? caused : totals.waited, one_rank));
   if (totals.passed_on * 10 >= totals.waited) {
     observation.evidence.push_back(
-        fmt::format("{} of the waiting is passed on by ranks that waited in another communicator.",
+        fmt::format("{} of the waiting is indirect: a rank was late because it had to wait in another communicator.",
                     percent_text(share_of(totals.passed_on, totals.waited))));
   }
   if (totals.exposed * 10 < totals.waited * 9) {

@@ -48,14 +48,15 @@ void write_html(const Report& report, int64_t gap, std::ostream& out) {
 void write_html(const Comparison& comparison, const std::vector<Run>& runs, std::ostream& out) {
   json::Value data = html::comparison_data(comparison, kDataBytes / 4);
   size_t room = kDataBytes - std::min(kDataBytes, html::embedded_text(data).size());
+  const std::vector<std::string> names = html::short_run_names(comparison.runs);
   json::Value& workloads = data["workloads"];
   for (size_t i = 0; i < workloads.size(); ++i) {
     const Workload& workload = comparison.workloads[i];
     const std::vector<int64_t> chosen = runs_to_show(workload);
     json::Value columns = json::Value::array();
     for (const int64_t run : chosen) {
-      columns.push_back(whole_run(runs[run].reports.at(workload.name), runs[run].label, 0,
-                                  room / (workloads.size() - i) / chosen.size()));
+      columns.push_back(
+          whole_run(runs[run].reports.at(workload.name), names[run], 0, room / (workloads.size() - i) / chosen.size()));
     }
     const size_t size = html::embedded_text(columns).size();
     if (size > room) continue;

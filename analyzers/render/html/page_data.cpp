@@ -16,6 +16,11 @@ Value shown_list(const std::vector<std::string>& texts, size_t most) {
   return list;
 }
 
+Value cost_data(Ns time, Ns whole) {
+  const double share = share_of(time, whole);
+  return {{"ns", time}, {"time", duration_text(time)}, {"percent", percent_text(share)}, {"share", share}};
+}
+
 // Only a '<' can end a script element, and JSON has one only inside a string.
 std::string embedded_text(const Value& value) {
   return boost::replace_all_copy(json::text_of(value, -1), "<", "\\u003c");

@@ -1,135 +1,103 @@
-#include "analyzers/causes/cause.h"
 #include "analyzers/render/html/page_data.h"
 #include "analyzers/report/headline.h"
 #include "analyzers/report/phrases.h"
-#include "analyzers/report/rank_phrases.h"
+#include "analyzers/report/remarks.h"
 #include "analyzers/report/words/facts.h"
 #include "analyzers/report/words/quantities.h"
 
 namespace gapscope::html {
 namespace {
 
-constexpr size_t kMostRows = 60;
-constexpr size_t kMostHops = 8;
-
-Value cost_data(Ns time, const Report& report) {
-  const double share = share_of(time, report.span_ns());
-  return {{"time", duration_text(time)}, {"percent", percent_text(share)}, {"share", share}};
+// In collectives, where it passes for work. The warm-up has none.
+Ns waiting_of(const Report& report) {
+  Ns waited = 0;
+  for (size_t i = 0; i < report.devices.size(); ++i) waited += waits_of(report, i).waited_ns;
+  if (const Observation* straggler = straggler_of(report)) waited = straggler->cost_ns;
+  return std::max<Ns>(0, std::min(waited, report.steady_span_ns() - report.steady_idle_ns()));
 }
 
-Value tiles_of(const Report& report) {
+// Like the findings' percentages, they leave the warm-up out.
+Value tiles_of(const Report& report, const Period& steady) {
   Value tiles = Value::array();
-  if (report.devices.empty()) return tiles;
-  const auto add = [&](const char* label, const std::string& value, const std::string& note) {
-    tiles.push_back({{"label", label}, {"value", value}, {"note", shown(note, 60)}});
+  if (steady.span_ns == 0) return tiles;
+  const auto add = [&](const std::string& label, const std::string& value, const std::string& note) {
+    tiles.push_back({{"label", label}, {"value", value}, {"note", note}});
   };
+  const auto add_share = [&](const std::string& label, Ns time) {
+    add(label, percent_text(share_of(time, steady.span_ns)),
+        duration_text(time) + " of " + duration_text(steady.span_ns));
+  };
+  if (straggler_of(report) != nullptr) add_share("Waiting for a late rank", waiting_of(report));
+  const DeviceSummary& first = report.devices.front();
+  add_share(first.absent           ? "Main thread's time"
+            : report.has_warm_up() ? "GPU idle after warm-up"
+                                   : "GPU idle",
+            steady.idle_ns);
   Ns longest = 0;
-  Ns summarised = 0;
   int64_t gaps = 0;
   for (const DeviceSummary& device : report.devices) {
-    longest = std::max(longest, device.longest_gap_ns);
+    longest = std::max(longest, device.after_warm_up().longest_gap_ns);
     gaps += device.gap_count;
-    summarised += device.summarised_ns;
   }
-  add("GPU idle", percent_text(share_of(report.idle_ns(), report.span_ns())),
-      duration_text(report.idle_ns()) + " of " + duration_text(report.span_ns()));
-  if (gaps > 0) add("Longest gap", duration_text(longest), "of " + count_text(gaps, "gap"));
-  const DeviceSummary& first = report.devices.front();
-  if (first.profile.steps > 0) {
-    add("Median step", duration_text(first.profile.median_ns),
-        count_text(first.profile.steps, "step") + ", worst " + duration_text(first.profile.worst_ns));
-  }
-  if (first.startup_ns >= kMs) add("Start-up", duration_text(first.startup_ns), "not counted");
-  if (first.warm_up)
-    add("Warm-up", duration_text(first.warm_up->span_ns), duration_text(first.warm_up->idle_ns) + " of it idle");
-  if (first.tail_ns >= kMs) add("After the last work", duration_text(first.tail_ns), "not counted");
-  if (summarised > 0) add("Kept as totals", duration_text(summarised), "not counted");
+  if (longest > 0 && !report.estimated)
+    add("Longest gap", duration_text(longest),
+        report.has_warm_up() ? "after warm-up" : "of " + count_text(gaps, "gap"));
+  if (first.steps && first.profile.median_ns > 0)
+    add("Median step", duration_text(first.profile.median_ns, 2), "of " + count_text(first.steps->count, "step"));
   return tiles;
 }
 
-Value finding_data(const Finding& finding, const Report& report) {
-  std::vector<std::string> ruled_out;
-  for (const Alternative& other : finding.alternatives) ruled_out.push_back(other.why_not);
-  const auto cause = cause_named(finding.cause);
-  const bool rhythmic = finding.cadence && !finding.cadence->tick_ns && finding.cadence->every_steps != 1;
-  return {{"title", shown(title_of_finding(finding), 100)},
-          {"cause", shown(finding.cause, 40)},
-          {"cost", cost_data(finding.lost_ns, report)},
-          {"badge", finding.normal ? "normal" : "confidence " + shown(finding.confidence, 20)},
-          {"open", is_worth_detail(finding, report)},
-          {"summary", shown(rhythm_text(finding))},
-          {"rhythmic", rhythmic},
-          {"chain", chain_data(finding.chain)},
-          {"code", code_data(finding.culprit, finding.lines)},
-          {"evidence", shown_list(finding.evidence)},
-          {"ruledOut", shown_list(ruled_out)},
-          {"fix", shown(finding.fix)},
-          {"gain", expected_gain_text(finding)},
-          {"meaning", cause ? topic_of(*cause).meaning : ""}};
+// The findings that a period lists have cards, which give their parts of it.
+Value period_data(const Period& period, Ns waiting) {
+  return {{"time", duration_text(period.span_ns)},
+          {"busy", cost_data(period.span_ns - period.idle_ns - waiting, period.span_ns)},
+          {"waiting", cost_data(waiting, period.span_ns)},
+          {"idle", cost_data(period.idle_ns, period.span_ns)},
+          {"smaller", cost_data(period.smaller_ns, period.span_ns)},
+          {"smallerCount", period.smaller.size()}};
 }
 
-Value observation_data(const Observation& observation) {
-  return {{"title", shown(observation.title, 100)},
-          {"cause", shown(observation.kind, 40)},
-          {"badge", "not idle time"},
-          {"open", observation.headline},
-          {"summary", shown(observation.summary)},
-          {"chain", Value::array()},
-          {"code", code_data(observation.culprit)},
-          {"evidence", shown_list(observation.evidence)},
-          {"ruledOut", Value::array()},
-          {"fix", shown(observation.fix)},
-          {"gain", observation.expected_gain ? gain_text(*observation.expected_gain) : ""},
-          {"meaning", ""}};
+Value places_data(const PlaceList& list) {
+  const auto place_data = [](const Place& place) -> Value {
+    return {{"who", shown(occupants_text(place), 120)},
+            {"doing", shown(doing_text(place.example), 300)},
+            {"code", code_data(place.example)}};
+  };
+  return {{"heading", list.heading},
+          {"count", list.places->size()},
+          {"places", first_of(*list.places, kMostCards, place_data)}};
 }
 
-// The first `most` items, each as `describe` has it.
-template <typename Items, typename Describe>
-Value first_of(const Items& items, size_t most, const Describe& describe) {
-  Value list = Value::array();
-  for (auto item = items.begin(); item != items.end() && list.size() < most; ++item) list.push_back(describe(*item));
-  return list;
+Value remarks_of(const Report& report) {
+  std::vector<std::string> remarks{totals_only_text(report), uncounted_ends_text(report)};
+  if (!report.devices.empty()) {
+    remarks.insert(remarks.begin(), phases_text(report.devices.front()));
+    remarks.push_back(steps_text(report.devices.front()));
+  }
+  std::erase(remarks, "");
+  return shown_list(remarks);
 }
 
 }  // namespace
 
-Value chain_data(const std::vector<Actor>& chain) {
-  return first_of(chain, kMostHops, [](const Actor& hop) -> Value {
-    return {{"thread", shown(thread_text(hop))}, {"doing", shown(doing_text(hop), 300)}};
-  });
-}
-
-Value code_data(const std::optional<Actor>& culprit, const std::vector<LineShare>& lines) {
-  const auto line_data = [](const LineShare& line) -> Value {
-    return {{"place", shown(location_text(line.location), 100)},
-            {"text", shown(line.source.empty() ? "in " + line.function : line.source, 200)},
-            {"share", line.share > 0 ? percent_text(line.share) : ""}};
-  };
-  return {{"lines", first_of(lines_to_quote(culprit, lines), kMostHops, line_data)},
-          {"stack", first_of(culprit.value_or(Actor{}).stack, kMostRows,
-                             [](const StackFrame& frame) { return shown(frame_text(frame), 160); })}};
-}
-
 Value run_data(const Report& report, const std::string& label) {
-  Ns rest = 0;
-  for (size_t i = kMostFindings; i < report.findings.size(); ++i) rest += report.findings[i].lost_ns;
-  const auto left_out = std::ssize(report.findings) - static_cast<int64_t>(kMostFindings);
+  const Listing listing = listing_of(report);
+  const Verdict verdict = verdict_sentences(report);
   return {{"label", shown(label, 120)},
           {"source", shown(report.source, 120)},
           {"verdict", shown(report.verdict, 20)},
-          {"figures", shown(headline_figures(report))},
-          {"headline", headline_verdict(report)},
+          {"figures", shown(headline_figures(report) + (verdict.warm_up.empty() ? "" : " " + verdict.warm_up))},
+          {"headline", shown(verdict.main)},
+          {"ending", shown(verdict.ending)},
           {"warnings", shown_list(report.warnings)},
-          {"tiles", tiles_of(report)},
-          {"ranks", shown_list(rank_lines(report, true), kMostRows)},
-          {"busy", cost_data(report.span_ns() - report.idle_ns(), report)},
-          {"rest", left_out > 0
-                       ? Value{{"title", count_text(left_out, "smaller finding")}, {"cost", cost_data(rest, report)}}
-                       : Value()},
-          {"findings",
-           first_of(report.findings, kMostFindings, [&](const Finding& one) { return finding_data(one, report); })},
-          {"observations", first_of(report.observations, kMostFindings, observation_data)},
-          {"missing", first_of(report.missing_evidence, kMostFindings,
+          {"tiles", tiles_of(report, listing.steady)},
+          {"steady", period_data(listing.steady, waiting_of(report))},
+          {"warmUp", report.has_warm_up() ? period_data(listing.warm_up, 0) : Value()},
+          {"remarks", remarks_of(report)},
+          {"findings", finding_cards(report, listing)},
+          {"observations", observation_cards(report)},
+          {"places", first_of(place_lists(report, false), kMostCards, places_data)},
+          {"missing", first_of(report.missing_evidence, kMostCards,
                                [](const MissingEvidence& missing) -> Value {
                                  return {{"what", shown(missing.what)}, {"command", shown(missing.command)}};
                                })},

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <set>
 
 #include "analyzers/render/html/page_data.h"
 #include "analyzers/report/handoffs.h"
@@ -10,9 +11,9 @@ namespace gapscope::html {
 namespace {
 
 // What one takes in the page, at most.
-constexpr size_t kBytesForBin = 8;
+constexpr size_t kBytesForBin = 12;
 constexpr size_t kBytesForGap = 48;
-constexpr size_t kBytesForDevice = 600;
+constexpr size_t kBytesForDevice = 800;
 
 // Takes the value's size out of `bytes`, if it fits.
 bool fits(const Value& value, size_t& bytes) {
@@ -39,12 +40,40 @@ Value work_data(const Overview& overview) {
   return {{"names", names}, {"numbers", numbers}, {"known", known}};
 }
 
-Value device_data(const DeviceSummary& device, size_t most_bins) {
+// The warm-up and the phases, each with its stretches. The main phase has none, since it is all the rest.
+Value phases_data(const DeviceSummary& device, size_t most_stretches) {
+  Value phases = first_of(device.phases, kMostCards, [&](const Phase& phase) -> Value {
+    return {{"name", shown(phase.name, 40)},
+            {"partial", phase.stretches.size() > most_stretches || std::ssize(phase.stretches) < phase.count},
+            {"stretches", first_of(phase.stretches, most_stretches, [](const Phase::Stretch& stretch) {
+               return Value::array({stretch.start_ns, stretch.end_ns});
+             })}};
+  });
+  return {{"warmUpEnd", device.warm_up ? Value(device.warm_up->end_ns) : Value()}, {"list", std::move(phases)}};
+}
+
+Value device_data(const Report& report, size_t place, size_t most_bins) {
+  const DeviceSummary& device = report.devices[place];
   const Overview overview = coarser(device.overview, most_bins);
-  return {{"id", device.id},       {"name", shown(device.name, 60)}, {"start", device.start_ns},
-          {"end", device.end_ns},  {"gapCount", device.gap_count},   {"binLength", overview.bin_ns},
-          {"idle", overview.idle}, {"cause", overview.cause},        {"causes", shown_list(overview.causes, 64)},
+  return {{"id", device.id},
+          {"label", shown(device_label(report, place), 60)},
+          {"name", shown(device.name, 60)},
+          {"start", device.start_ns},
+          {"end", device.end_ns},
+          {"gapCount", device.gap_count},
+          {"idle", {{"start", device.start_ns}, {"length", overview.bin_ns}, {"shares", overview.idle}}},
+          {"cause", overview.cause},
+          {"causes", shown_list(overview.causes, 64)},
+          {"phases", phases_data(device, most_bins / 8 + 1)},
           {"work", nullptr}};
+}
+
+// At most `most` places in Report::devices, in order. Ranks that have a row of their own are always among them.
+std::vector<size_t> devices_to_draw(const Report& report, const std::vector<RankRow>& rows, size_t most) {
+  std::set<size_t> places;
+  for (const RankRow& row : rows) places.insert(row.devices.front());
+  for (size_t i = 0; i < report.devices.size() && places.size() < most; ++i) places.insert(i);
+  return {places.begin(), places.end()};
 }
 
 // Times are from the gap's start.
@@ -77,7 +106,7 @@ Value story_data(const GapStory& story) {
   return data;
 }
 
-// Places in Report::gaps: the wanted one, then the longest, with the findings taking turns.
+// Places in Report::gaps: the wanted one, each finding's worst, and then the longest, with the findings taking turns.
 std::vector<size_t> gaps_by_importance(const Report& report, int64_t wanted) {
   std::vector<size_t> places(report.gaps.size());
   std::iota(places.begin(), places.end(), 0);
@@ -85,22 +114,29 @@ std::vector<size_t> gaps_by_importance(const Report& report, int64_t wanted) {
   std::stable_sort(places.begin(), places.end(), [&](size_t a, size_t b) { return length(a) > length(b); });
   std::map<int64_t, size_t> taken;
   std::vector<size_t> turns(places.size());
-  for (const size_t place : places)
-    turns[place] = report.gaps[place].number == wanted ? 0 : ++taken[report.gaps[place].finding];
+  for (const size_t place : places) turns[place] = 1 + ++taken[report.gaps[place].finding];
+  for (const Finding& finding : report.findings) {
+    if (const ListedGap* worst = worst_gap_of(report, finding)) turns[worst - report.gaps.data()] = 1;
+  }
+  for (const size_t place : places) {
+    if (report.gaps[place].number == wanted) turns[place] = 0;
+  }
   std::stable_sort(places.begin(), places.end(), [&](size_t a, size_t b) { return turns[a] < turns[b]; });
   return places;
 }
 
 }  // namespace
 
-// The devices and their bins get an eighth each, the gaps half of the rest, the work three quarters of what then
-// remains, and the stories all that is left.
+// The devices, their bins and the ranks' rows get an eighth each, the gaps half of the rest, the work three quarters of
+// what then remains, and the stories all that is left.
 void add_timeline_data(const Report& report, int64_t wanted_gap, size_t bytes, Value& run) {
-  const size_t count = std::min(report.devices.size(), bytes / 8 / kBytesForDevice + 1);
+  const std::vector<RankRow> rows = rank_rows(report, false);
+  const std::vector<size_t> drawn = devices_to_draw(report, rows, bytes / 8 / kBytesForDevice + 1);
+  const size_t bins = bytes / 8 / kBytesForBin;
   Value devices = Value::array();
-  for (size_t i = 0; i < count; ++i)
-    devices.push_back(device_data(report.devices[i], bytes / 8 / kBytesForBin / count + 1));
-  if (!fits(devices, bytes)) bytes = 0;
+  for (const size_t place : drawn) devices.push_back(device_data(report, place, bins / drawn.size() + 1));
+  run["ranks"] = ranks_data(report, rows, bins / (rows.size() + 1) + 1);
+  if (!fits(devices, bytes) || !fits(run["ranks"], bytes)) bytes = 0;
 
   std::vector<size_t> places = gaps_by_importance(report, wanted_gap);
   places.resize(std::min(places.size(), bytes / 2 / kBytesForGap));
@@ -118,8 +154,8 @@ void add_timeline_data(const Report& report, int64_t wanted_gap, size_t bytes, V
 
   size_t for_work = bytes / 4 * 3;
   bytes -= for_work;
-  for (size_t i = 0; i < count; ++i) {
-    const Overview& overview = report.devices[i].overview;
+  for (size_t i = 0; i < drawn.size(); ++i) {
+    const Overview& overview = report.devices[drawn[i]].overview;
     if (Value work = work_data(overview); !overview.work.empty() && fits(work, for_work))
       devices[i]["work"] = std::move(work);
   }

@@ -13,11 +13,14 @@ GAPSCOPE_JSON_FIELDS(Actor, FIELD(pid), os_id(FIELD(tid)), FIELD(thread), FIELD(
                      FIELD(path), FIELD(source), FIELD(stack));
 GAPSCOPE_JSON_FIELDS(Cadence, FIELD(period_ns), FIELD(every_steps), FIELD(tick_ns), FIELD(driver));
 GAPSCOPE_JSON_FIELDS(StallSizes, FIELD(count), FIELD(gap_count), FIELD(median_ns), FIELD(p99_ns), FIELD(worst_ns));
+GAPSCOPE_JSON_FIELDS(WorstStall, FIELD(device), FIELD(start_ns), FIELD(end_ns), FIELD(gap_count), FIELD(gap_start_ns),
+                     FIELD(gap_end_ns));
+GAPSCOPE_JSON_FIELDS(StackShare, FIELD(frames), FIELD(callee), FIELD(share));
 GAPSCOPE_JSON_FIELDS(Alternative, FIELD(cause), FIELD(why_not));
 GAPSCOPE_JSON_FIELDS(Finding, FIELD(cause), FIELD(title), FIELD(lost_ns), FIELD(gap_count), FIELD(confidence),
                      FIELD(normal), FIELD(warm_up), FIELD(culprit), FIELD(chain), FIELD(evidence), FIELD(alternatives),
                      FIELD(fix), FIELD(cadence), FIELD(stalls), FIELD(expected_gain), FIELD(lines), FIELD(growth),
-                     FIELD(real_idle), FIELD(hang), FIELD(once));
+                     FIELD(real_idle), FIELD(hang), FIELD(once), FIELD(worst_stall), FIELD(stacks), FIELD(cycle_start));
 GAPSCOPE_JSON_FIELDS(ListedGap, FIELD(number), FIELD(device), FIELD(start_ns), FIELD(end_ns), FIELD(cause),
                      FIELD(finding), FIELD(warm_up));
 GAPSCOPE_JSON_FIELDS(Observation, FIELD(kind), FIELD(title), FIELD(summary), FIELD(headline), FIELD(cost_ns),
@@ -27,11 +30,13 @@ GAPSCOPE_JSON_FIELDS(StepSummary, FIELD(name), FIELD(source), FIELD(count), FIEL
 GAPSCOPE_JSON_FIELDS(Phase::Stretch, FIELD(start_ns), FIELD(end_ns));
 GAPSCOPE_JSON_FIELDS(Phase, FIELD(name), FIELD(span_ns), FIELD(idle_ns), FIELD(count), FIELD(stretches));
 GAPSCOPE_JSON_FIELDS(WarmUpSummary, FIELD(end_ns), FIELD(span_ns), FIELD(idle_ns), FIELD(longest_gap_after_ns));
+GAPSCOPE_JSON_FIELDS(CollectiveWaits, FIELD(waited_ns), FIELD(caused_ns), FIELD(came_late), FIELD(bin_ns),
+                     FIELD(waiting), FIELD(late));
 GAPSCOPE_JSON_FIELDS(DeviceSummary, FIELD(id), FIELD(name), FIELD(start_ns), FIELD(end_ns), FIELD(span_ns),
                      FIELD(busy_ns), FIELD(idle_ns), FIELD(gap_count), FIELD(longest_gap_ns), FIELD(startup_ns),
                      FIELD(startup_cause), FIELD(tail_ns), FIELD(summarised_ns), FIELD(summarised_idle_ns),
                      FIELD(skipped_ns), FIELD(warm_up), FIELD(steps), FIELD(profile), FIELD(overview), FIELD(rank),
-                     FIELD(shared_gpu), FIELD(absent), FIELD(phases));
+                     FIELD(shared_gpu), FIELD(absent), FIELD(phases), FIELD(collective_waits));
 GAPSCOPE_JSON_FIELDS(GapStory::Part, FIELD(start_ns), FIELD(end_ns), FIELD(cause), FIELD(chain));
 GAPSCOPE_JSON_FIELDS(GapStory::Activity, FIELD(start_ns), FIELD(end_ns), FIELD(state), FIELD(label));
 GAPSCOPE_JSON_FIELDS(GapStory::Row, FIELD(actor), FIELD(role), FIELD(activities));

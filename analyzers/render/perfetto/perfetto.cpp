@@ -7,6 +7,7 @@
 #include "analyzers/report/handoffs.h"
 #include "analyzers/report/headline.h"
 #include "analyzers/report/phrases.h"
+#include "analyzers/report/rank_phrases.h"
 
 namespace gapscope {
 namespace {
@@ -45,8 +46,11 @@ class PerfettoExport {
   void write_gaps(const Report& report) {
     std::map<int64_t, TrackId> tracks;
     const std::string about = fmt::format("Written by gapscope, schema {}", kTracksSchema);
-    for (const DeviceSummary& device : report.devices) {
-      tracks[device.id] = writer_.add_track(TrackId::kRoot, fmt::format("GPU {}: explained gaps", device.id), about);
+    for (size_t i = 0; i < report.devices.size(); ++i) {
+      const DeviceSummary& device = report.devices[i];
+      const std::string whose = device.rank || !report.ranks.empty() ? " (" + device_label(report, i) + ")" : "";
+      tracks[device.id] =
+          writer_.add_track(TrackId::kRoot, fmt::format("GPU {}: explained gaps{}", device.id, whose), about);
     }
     if (tracks.empty()) writer_.add_track(TrackId::kRoot, headline_figures(report), about);
     const auto stories = stories_by_gap(report);

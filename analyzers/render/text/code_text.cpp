@@ -2,23 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/report/phrases.h"
+#include "analyzers/report/folded_stack.h"
 #include "collectors/support/text.h"
 
 namespace gapscope {
-namespace {
-
-// At either end of a run of frames from one folder.
-constexpr ptrdiff_t kKeptOfRun = 2;
-
-std::string_view folder_of(const StackFrame& frame) {
-  const std::string_view file = frame.file;
-  const size_t packages = file.rfind("-packages/");
-  if (packages != file.npos) return file.substr(0, file.find('/', file.find('/', packages) + 1));
-  return frame.line ? std::string_view() : file;
-}
-
-}  // namespace
 
 std::string quoted_lines(const std::vector<LineShare>& lines, const TerminalStyle& style, size_t indent) {
   const auto place_of = [](const LineShare& line) { return printable(base_name(line.location)); };
@@ -52,23 +39,8 @@ std::string quoted_lines(const std::vector<LineShare>& lines, const TerminalStyl
 
 std::string stack_rows(const Actor& actor, const TerminalStyle& style, size_t indent) {
   std::string text;
-  const auto row = [&](const std::string& words, Ink ink) {
-    text += std::string(indent, ' ') + style.paint(words, ink) + "\n";
-  };
-  for (auto frame = actor.stack.begin(); frame != actor.stack.end();) {
-    const std::string_view folder = folder_of(*frame);
-    const auto end = std::find_if(frame + 1, actor.stack.end(),
-                                  [&](const StackFrame& next) { return folder.empty() || folder_of(next) != folder; });
-    const ptrdiff_t folded = end - frame - 2 * kKeptOfRun;
-    for (const auto first = frame; frame != end; ++frame) {
-      if (folded > 1 && frame - first == kKeptOfRun) {
-        row(fmt::format("… {} more in {}", folded, base_name(folder)), Ink::kDim);
-        frame += folded;
-      }
-      const bool own = frame->line && fmt::format("{}:{}", frame->file, *frame->line) == actor.location;
-      row(frame_text(*frame), own ? Ink::kBold : Ink::kDim);
-    }
-  }
+  for (const StackRow& row : folded_stack(actor))
+    text += std::string(indent, ' ') + style.paint(row.text, row.is_own ? Ink::kBold : Ink::kDim) + "\n";
   return text;
 }
 

@@ -9,7 +9,7 @@ namespace gapscope {
 // One row for each: "train.py:17 │ return median_filter(image)   96%". Rows are cut, not wrapped.
 std::string quoted_lines(const std::vector<LineShare>& lines, const TerminalStyle& style, size_t indent);
 
-// One row for each frame, innermost first. Long runs of a library's frames are folded.
+// The rows of folded_stack().
 std::string stack_rows(const Actor& actor, const TerminalStyle& style, size_t indent);
 
 }  // namespace gapscope

@@ -1,5 +1,7 @@
 #include "analyzers/render/text/comparison_text.h"
 
+#include <fmt/core.h>
+
 #include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 #include <set>
@@ -87,7 +89,9 @@ class ComparisonPrinter {
         if (!everything_ && (difference.verdict == "same" || difference.verdict == "noise")) continue;
       }
       table(parts_table(comparison_, workload, difference, everything_ ? difference.parts.size() : kPartsOnScreen));
-      table(findings_table(comparison_, difference));
+      Table changes = findings_table(comparison_, difference);
+      changes.heads.front() += fmt::format(" (time per {})", workload.unit);
+      table(std::move(changes));
       if (difference.gain) sentence(difference.gain->summary, Ink::kBold);
       candidates(difference.candidates);
       sentence(difference.unexplained);
@@ -109,7 +113,7 @@ class ComparisonPrinter {
       sentence("── " + eventful[i]->name + ": " + eventful[i]->summary, Ink::kBold);
       workload(*eventful[i]);
     }
-    if (shown < eventful.size()) sentence("--all shows the other programs in full.", Ink::kDim);
+    if (shown < eventful.size()) sentence("To see the other programs in full, use --all.", Ink::kDim);
   }
 
   const Comparison& comparison_;

@@ -28,11 +28,12 @@ std::string activity_text(const GapStory::Activity& activity) {
 }
 
 std::string row_text(const GapStory::Row& row, const ListedGap& gap, const TerminalStyle& style) {
-  static const std::map<std::string, std::string> kRoles = {{"launcher", "launches the work that ends the gap"},
-                                                            {"link", "is waited for, and waits itself"},
-                                                            {"culprit", "the culprit"},
-                                                            {"producer", "in the process that is waited for"},
-                                                            {"bystander", "not waited for"}};
+  static const std::map<std::string, std::string> kRoles = {
+      {"launcher", "launches the work that ends the gap"},
+      {"link", "holds up the thread above, and waits for the one below"},
+      {"culprit", "the culprit"},
+      {"producer", "works in the process that the GPU is waiting for"},
+      {"bystander", "active, but does not hold up the GPU"}};
   // A saved report may hold a role that a later release added.
   const std::string role = kRoles.contains(row.role) ? kRoles.at(row.role) : printable(row.role);
   std::string text = "\n" + style.paint(thread_text(row.actor), Ink::kBold) + ": " + role + "\n";
@@ -67,9 +68,10 @@ std::string story_text(const GapStory& story, const TerminalStyle& style) {
                          late < 0 ? "before" : "after");
   }
   const std::string ending = story.work_after.empty()
-                                 ? "no work ends it"
+                                 ? "is still open when the trace ends"
                                  : fmt::format("ends with {}, {}", shortened(story.work_after, kLongestLabel), launch);
-  text += style.paragraph(fmt::format("It follows {}, and {}.", shortened(story.work_before, kLongestLabel), ending));
+  text +=
+      style.paragraph(fmt::format("It begins after {}, and {}.", shortened(story.work_before, kLongestLabel), ending));
   text += "\n" + style.paint("        start    length  what the GPU waited for", Ink::kDim) + "\n";
   for (const GapStory::Part& part : story.parts) {
     text += timing(part.start_ns, part.end_ns, gap.start_ns) + style.paint(part.cause, Ink::kWarning) + "\n";
@@ -85,11 +87,12 @@ std::string story_text(const GapStory& story, const TerminalStyle& style) {
   }
   for (const GapStory::Row& row : story.threads) text += row_text(row, gap, style);
   if (story.threads_left_out > 0) {
-    text += "\n" +
-            style.paragraph(
-                fmt::format("Left out: the briefest steps, and {} that did less or belong to the driver or profiler.",
-                            count_text(story.threads_left_out, "thread")),
-                0, 0, Ink::kDim);
+    text +=
+        "\n" +
+        style.paragraph(
+            fmt::format("Not shown: very short calls, and {} that did little or belong to the driver or the profiler.",
+                        count_text(story.threads_left_out, "thread")),
+            0, 0, Ink::kDim);
   }
   return text;
 }

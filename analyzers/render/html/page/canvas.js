@@ -1,6 +1,5 @@
-/* exported GUTTER, AXIS_HEIGHT, colour, redrawAll, Drawing, drawTimeAxis, writeWithin, firstWhere, fillStretch */
+/* exported AXIS_HEIGHT, colour, fontOf, redrawAll, Drawing, drawTimeAxis, wrapped, fillStretch, hatch, firstWhere */
 
-const GUTTER = 124; // for the names of lanes, and the scale of lengths
 const AXIS_HEIGHT = 22;
 
 /** @type {Map<string, string>} */
@@ -8,11 +7,16 @@ const colours = new Map();
 /** @type {Drawing[]} */
 const drawings = [];
 
-/** The style sheet's colour of this name. @param {string} name */
+/** The style sheet's value of this name. @param {string} name */
 function colour(name) {
   const value = colours.get(name) ?? getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
   colours.set(name, value);
   return value;
+}
+
+/** @param {string} [weight] */
+function fontOf(weight = "") {
+  return `${weight} 12px ${colour("sans")}`;
 }
 
 function redrawAll() {
@@ -38,7 +42,7 @@ class Drawing {
   }
 
   resize() {
-    if (this.element.clientWidth === this.width || this.element.clientWidth <= GUTTER) return;
+    if (this.element.clientWidth === this.width || this.element.clientWidth === 0) return;
     this.width = this.element.clientWidth;
     this.onResize();
     this.draw();
@@ -57,57 +61,74 @@ class Drawing {
     pen.clearRect(0, 0, columns, rows);
     pen.save();
     pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = `12px ${getComputedStyle(document.body).fontFamily}`;
+    pen.font = fontOf();
     pen.textBaseline = "middle";
     this.paint(pen, this.width);
     pen.restore();
   }
 
-  /** @param {(x: number, y: number) => string} textAt */
+  /** A finger, which cannot hover, gets the tip when it taps. @param {(x: number, y: number) => string} textAt */
   showTips(textAt) {
     const tip = el("div", "tip");
-    this.canvas.addEventListener("pointerleave", () => tip.remove());
-    this.canvas.addEventListener("pointermove", (event) => {
-      tip.textContent = event.buttons ? "" : textAt(event.offsetX, event.offsetY);
+    const show = (/** @type {MouseEvent} */ event) => {
+      tip.textContent = event.buttons ? "" : glued(textAt(event.offsetX, event.offsetY));
       if (!tip.textContent) return tip.remove();
       this.element.append(tip);
       tip.style.left = "0";
-      tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 24)}px`;
-      tip.style.top = `${event.clientY + 16}px`;
-    });
+      tip.style.left = `${Math.max(0, Math.min(event.offsetX + 14, this.width - tip.offsetWidth - 1))}px`;
+      tip.style.top = `${event.offsetY + 18}px`;
+    };
+    for (const name of ["pointerleave", "pointerdown"]) this.canvas.addEventListener(name, () => tip.remove());
+    this.canvas.addEventListener("mousemove", show);
+    this.canvas.addEventListener("mouseleave", () => tip.remove());
   }
 }
 
-/** Seconds on the trace's clock, with grid lines from the top down to `y`. @param {Pen} pen @param {Scale} x @param {number} y */
-function drawTimeAxis(pen, x, y) {
+/** Seconds on the trace's clock, with grid lines from `top` down to `floor`. @param {Pen} pen @param {Scale} x @param {number} top @param {number} floor */
+function drawTimeAxis(pen, x, top, floor) {
   const [left, right] = x.range();
-  const ticks = x.ticks(Math.max(2, (right - left) / 120));
-  const digits = Math.min(9, Math.max(0, 9 - Math.floor(Math.log10(ticks[1] - ticks[0] || 1) + 1e-6)));
-  pen.textAlign = "center";
-  for (const tick of ticks) {
+  const [start, end] = x.domain();
+  const count = Math.max(4, (right - left) / 120);
+  const digits = Math.min(9, Math.max(0, 9 - Math.floor(Math.log10(d3.tickStep(start, end, count)) + 1e-6)));
+  let free = 0;
+  for (const tick of x.ticks(count)) {
     const text = `${(tick / 1e9).toFixed(digits)} s`;
+    const half = pen.measureText(text).width / 2;
+    const isWritten = x(tick) - half >= free && x(tick) + half <= right;
     pen.fillStyle = colour("line");
-    pen.fillRect(Math.round(x(tick)), 0, 1, y + 4);
+    pen.fillRect(Math.round(x(tick)), top, 1, floor - top + (isWritten ? 4 : 0));
+    if (!isWritten) continue;
     pen.fillStyle = colour("soft");
-    if (x(tick) + pen.measureText(text).width / 2 < right) pen.fillText(text, x(tick), y + 14);
+    pen.fillText(text, x(tick) - half, floor + 14);
+    free = x(tick) + half + 12;
   }
-  pen.textAlign = "left";
 }
 
-/** @param {Pen} pen @param {string} text @param {number} x @param {number} y @param {number} room */
-function writeWithin(pen, text, x, y, room) {
-  const width = pen.measureText(text).width;
-  const kept = Math.floor((text.length * room) / width) - 2;
-  if (width <= room) pen.fillText(text, x, y);
-  else if (kept >= 5) pen.fillText(`${text.slice(0, kept)}…`, x, y, room);
+/** The text in lines that fit `room`, the first of them after `indent`. @param {Pen} pen @param {string} text @param {number} indent @param {number} room */
+function wrapped(pen, text, indent, room) {
+  const lines = [""];
+  for (const word of glued(text).split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`.trimStart();
+    if (pen.measureText(longer).width <= room - (lines.length === 1 ? indent : 0)) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** A name and a figure, or as much of them as fits. A figure is never cut. @param {Pen} pen @param {string} name @param {string} figure @param {number} room */
+function labelWithin(pen, name, figure, room) {
+  const fits = (/** @type {string} */ text) => pen.measureText(text).width <= room;
+  const whole = [figure ? `${name} · ${figure}` : name, name].find(fits);
+  if (whole !== undefined) return whole;
+  const kept = firstWhere(name.length, (length) => !fits(`${name.slice(0, length + 1)}…`));
+  return kept >= 10 ? `${name.slice(0, kept)}…` : fits(figure) ? figure : "";
 }
 
 /**
  * A labelled box from `start` to `end`, cut to what is in view.
- * @param {Pen} pen @param {Scale} x @param {number} start @param {number} end
- * @param {{height: number, fill: string, label: string, ink?: string}} look
+ * @param {Pen} pen @param {Scale} x @param {number} start @param {number} end @param {Look} look
  */
-function fillStretch(pen, x, start, end, { height, fill, label, ink = "ink" }) {
+function fillStretch(pen, x, start, end, { height, fill, label = "", figure = "", ink = "ink" }) {
   const [left, right] = x.range();
   const from = Math.max(x(start), left - 4);
   const width = Math.min(x(end), right + 4) - from;
@@ -117,8 +138,22 @@ function fillStretch(pen, x, start, end, { height, fill, label, ink = "ink" }) {
   pen.beginPath();
   pen.roundRect(from, 0, width - 0.5, height, 3);
   pen.fill();
+  if (width <= 40 || !label) return;
   pen.fillStyle = colour(ink);
-  if (width > 40) writeWithin(pen, label, Math.max(from, left) + 7, height / 2 + 0.5, width - 16);
+  pen.fillText(labelWithin(pen, label, figure, width - 18), Math.max(from, left) + 7, height / 2 + 0.5);
+}
+
+/** The mark for what the page left out, along a whole lane. @param {Pen} pen @param {Scale} x @param {number} height */
+function hatch(pen, x, height) {
+  pen.strokeStyle = colour("hatch");
+  pen.lineWidth = 1;
+  pen.beginPath();
+  const [left, right] = x.range();
+  for (let at = left; at < right + height; at += 7) {
+    pen.moveTo(at, 0);
+    pen.lineTo(at - height, height);
+  }
+  pen.stroke();
 }
 
 /** The first index below `count` that passes a test which, once true, stays true. @param {number} count @param {(i: number) => boolean} test */

@@ -1,38 +1,5 @@
 /* exported comparisonPage */
 
-/** A bar to the right for more time, to the left for less. @param {number} size from -1 to 1 */
-function swingView(size) {
-  const bar = el("div", "");
-  bar.style.left = `${50 + 50 * Math.min(0, size)}%`;
-  bar.style.width = `${50 * Math.abs(size)}%`;
-  return el("td", "", el("div", "swing", bar));
-}
-
-/** @param {Table} table */
-function tableView({ heads, alignment, rows, leftOut }) {
-  if (rows.length === 0) return null;
-  const classOf = (/** @type {number} */ i) => (alignment[i] === "r" ? "right" : heads[i] ? "" : "aside");
-  const head = el("tr", "", ...heads.map((text, i) => el("th", classOf(i), text)));
-  const drawn = rows.some((row) => row.bar !== 0);
-  if (drawn) head.lastChild?.before(el("td", ""));
-  const body = rows.map(({ cells, tone, bar }) => {
-    const row = el("tr", tone, ...cells.map((text, i) => el(i === 0 ? "th" : "td", classOf(i), text)));
-    if (drawn) row.lastChild?.before(swingView(bar));
-    return row;
-  });
-  return el(
-    "div",
-    "scroll",
-    el("table", "", el("thead", "", head), el("tbody", "", ...body)),
-    leftOut > 0 && el("p", "soft small", `${countText(leftOut)} more rows are in the text and JSON forms.`),
-  );
-}
-
-/** @param {string} title @param {Table} table @param {...Child} more */
-function tablePanel(title, table, ...more) {
-  return table.rows.length > 0 && panel(title, [], tableView(table), ...more);
-}
-
 /** @param {Candidate[]} candidates */
 function candidateViews(candidates) {
   return (
@@ -45,11 +12,11 @@ function candidateViews(candidates) {
           el(
             "section",
             "card",
-            el("div", "head", el("h3", "", difference), el("span", "badge", "candidate")),
-            el("p", "", "May explain:"),
+            el("div", "head", el("h3", "", difference), el("span", "badge", "possible cause")),
+            el("p", "", "This may explain:"),
             el("ul", "", ...effects.map((effect) => el("li", "", effect))),
             el("p", "soft", why),
-            el("p", "fix", el("b", "", "To confirm: "), experiment),
+            el("p", "note-box", el("b", "", "To confirm: "), experiment),
           ),
           "accent",
         ),
@@ -58,53 +25,45 @@ function candidateViews(candidates) {
   );
 }
 
-/** @param {Difference} difference @param {boolean} alone @returns {Child[]} */
-function differenceViews(difference, alone) {
+/** @param {Difference} difference @param {Workload} workload @returns {Child[]} */
+function differenceViews({ summary, warnings, parts, unexplained, candidates, findings, gain }, { unit, differences }) {
   return [
-    !alone && el("h2", "", difference.summary),
-    ...warningViews(difference.warnings),
-    tablePanel(
-      "Where the difference is",
-      difference.parts,
-      difference.unexplained && el("p", "soft", difference.unexplained),
-    ),
-    candidateViews(difference.candidates),
-    tablePanel("Findings", difference.findings, difference.gain && el("p", "fix", difference.gain)),
+    differences.length > 1 && el("h2", "", summary),
+    ...warningViews(warnings),
+    gain && el("p", `outcome ${gain.tone}`, el("b", "", gain.lead), " ", gain.text),
+    tablePanel("Where the difference is", `Mean time per ${unit}`, parts, unexplained && el("p", "soft", unexplained)),
+    candidateViews(candidates),
+    tablePanel("Findings", `Time lost per ${unit}`, findings),
   ];
 }
 
 /** @param {Run[]} runs */
 function sideBySide(runs) {
   const lengths = lengthsOf(runs);
-  const rows = [];
-  for (let first = 0; first < runs.length; first += 2) {
-    const views = runs.slice(first, first + 2).map((run) => new RunView(run, lengths));
-    rows.push(
-      el(
-        "div",
-        "columns",
-        ...views.map((view) =>
-          el(
-            "div",
-            "side",
-            view.timeSpent(view.run.label, el("p", "soft small", `${view.run.figures} ${view.run.headline}`)),
-            view.pictures,
-            el("div", "stack", ...view.cards(true)),
-          ),
-        ),
-      ),
+  const sides = runs.map((run) => {
+    const view = new RunView(run, lengths, run.label);
+    return el(
+      "div",
+      "side",
+      el("div", "rows", view.timeSpent(el("p", "small", `${run.figures} ${run.headline} ${run.ending}`)), view.ranks()),
+      view.panels.element,
+      el("div", "rows", ...view.openCards()),
     );
-  }
-  return rows;
+  });
+  return [sides.length > 0 && el("h2", "", "Each run as a whole"), el("div", "columns", ...sides)];
 }
 
 /** @param {Workload} workload @returns {Child[]} */
 function workloadViews(workload) {
   return [
-    tablePanel("The runs", workload.figures),
-    ...workload.differences.flatMap((difference) => differenceViews(difference, workload.differences.length === 1)),
+    tablePanel("The runs", `Time per ${workload.unit}`, workload.figures),
+    ...workload.differences.flatMap((difference) => differenceViews(difference, workload)),
     workload.rhythms.length > 0 &&
-      panel("Clock or data?", [], ...workload.rhythms.map((sentence) => el("p", "", sentence))),
+      panel(
+        "Do the stalls follow the clock or the steps?",
+        [],
+        ...workload.rhythms.map((sentence) => el("p", "", sentence)),
+      ),
     ...sideBySide(workload.runs),
   ];
 }
@@ -116,25 +75,31 @@ function foldedWorkload(workload) {
     "workload",
     el("summary", "", el("b", "", workload.name), el("span", workload.eventful ? "" : "soft", workload.summary)),
   );
-  fold.addEventListener("toggle", () => fold.append(el("div", "stack", ...workloadViews(workload))), { once: true });
+  fold.addEventListener("toggle", () => fold.append(el("div", "rows", ...workloadViews(workload))), { once: true });
   return fold;
 }
 
 /** @param {Comparison} comparison */
 function comparisonPage(comparison) {
   const { workloads } = comparison;
+  const renamed = comparison.runs.filter(({ name, label }) => name !== label);
   const programs =
     workloads.length === 1
       ? workloadViews(workloads[0])
-      : [tablePanel("The programs", comparison.overview), ...workloads.map(foldedWorkload)];
+      : [
+          tablePanel("The programs", "Mean time per step, unless a program says otherwise below", comparison.overview),
+          ...workloads.map(foldedWorkload),
+        ];
   return el(
     "main",
-    "stack",
+    "rows",
     el("section", "hero", el("h1", "long", comparison.summary)),
+    renamed.length > 0 &&
+      el("ul", "run-names", ...renamed.map(({ name, label }) => el("li", "", runTag(name), el("code", "", label)))),
     ...warningViews(comparison.warnings),
     ...programs,
-    tablePanel("The machines", comparison.facts),
-    tablePanel("The probes", comparison.measurements),
+    tablePanel("The machines", "", comparison.facts),
+    tablePanel("The probes", "", comparison.measurements),
     candidateViews(comparison.candidates),
   );
 }

@@ -1,5 +1,9 @@
-/* exported el, panel, button, swatch, tinted, warningViews, durationText, countText, tintOf, assignTints, chainView */
-/* exported codeViews */
+/* exported el, panel, button, fold, swatch, keyView, tinted, runTag, warningViews, durationText, countText, percentText */
+
+/** Keeps each number on the line of its unit. @param {string} text */
+function glued(text) {
+  return text.replace(/(\d) (?=(?:[nµm]?s|[kMGT]i?B|B|[MG]Hz|W)\b)/g, "$1\u00a0");
+}
 
 /**
  * Text only ever enters the page through here, as text nodes.
@@ -9,7 +13,9 @@
 function el(tag, classes, ...children) {
   const element = document.createElement(tag);
   if (classes) element.className = classes;
-  for (const child of children) if (child) element.append(child);
+  // Code may be copied, so its spaces stay as they are.
+  for (const child of children)
+    if (child) element.append(typeof child === "string" && tag !== "code" ? glued(child) : child);
   return element;
 }
 
@@ -26,6 +32,11 @@ function button(text, action, label) {
   return element;
 }
 
+/** Closed until it is clicked. @param {string} title @param {...Child} children */
+function fold(title, ...children) {
+  return el("details", "fold", el("summary", "", title), ...children);
+}
+
 /** @template {HTMLElement} T @param {T} element @param {string} tint */
 function tinted(element, tint) {
   element.style.setProperty("--tint", `var(--${tint})`);
@@ -34,9 +45,17 @@ function tinted(element, tint) {
 
 /** @param {string} tint */
 function swatch(tint) {
-  const element = el("span", "swatch");
-  element.style.background = `var(--${tint})`;
-  return element;
+  return tinted(el("span", `swatch ${tint}`), tint);
+}
+
+/** What a picture's colours mean. @param {[tint: string, meaning: string][]} entries */
+function keyView(entries) {
+  return el("ul", "key", ...entries.map(([tint, meaning]) => el("li", "", swatch(tint), meaning)));
+}
+
+/** Says which of several runs something belongs to. @param {string} name */
+function runTag(name) {
+  return name && el("span", "run-tag", name);
 }
 
 /** @param {string[]} warnings */
@@ -61,43 +80,7 @@ function countText(count) {
   return count.toLocaleString("en-US");
 }
 
-/** A cause has one colour all over the page. @type {Map<string, string>} */
-const tints = new Map();
-
-/** Strong colours go to the causes that matter, and greys to the rest. @param {Run[]} runs */
-function assignTints(runs) {
-  const findings = runs.flatMap((run) => run.findings);
-  const strong = new Set(findings.filter((finding) => finding.open).map((finding) => finding.cause));
-  [...strong].forEach((cause, i) => tints.set(cause, `cause-${i % 6}`));
-  const faint = new Set(findings.map((finding) => finding.cause).filter((cause) => !strong.has(cause)));
-  [...faint].forEach((cause, i) => tints.set(cause, i % 2 ? "routine-2" : "routine"));
-}
-
-/** @param {string | undefined} cause */
-function tintOf(cause) {
-  return tints.get(cause ?? "") ?? "routine";
-}
-
-/** @param {Hop[]} chain */
-function chainView(chain) {
-  if (chain.length === 0) return null;
-  const hops = [{ thread: "GPU", doing: "idle" }, ...chain].map((hop) =>
-    el("li", "", el("span", "hop", el("b", "", hop.thread), hop.doing && el("code", "", hop.doing))),
-  );
-  const list = el("ol", "chain", ...hops);
-  list.ariaLabel = "Who waited for whom";
-  return list;
-}
-
-/** @param {Code | undefined} code */
-function codeViews(code) {
-  if (!code) return [];
-  const rows = code.lines.map(({ place, text, share }) =>
-    el("li", "", el("span", "soft", place), el("code", "", text), el("span", "soft", share)),
-  );
-  const frames = el("ol", "stack", ...code.stack.map((frame) => el("li", "", frame)));
-  return [
-    ...(rows.length > 0 ? [el("ul", "source", ...rows)] : []),
-    ...(code.stack.length > 0 ? [el("details", "small", el("summary", "soft", "The stack"), frames)] : []),
-  ];
+/** @param {number} share */
+function percentText(share) {
+  return `${(100 * share).toFixed(share >= 0.0995 ? 0 : 1)}%`;
 }

@@ -1,8 +1,10 @@
-/* exported GapPlot, gapText, stallsOf */
+/* exported GapPlot, gapText */
+
+const SCALE_WIDTH = 52;
 
 /** @param {Gap} gap */
 function gapText(gap) {
-  return `${gap.finding?.title ?? "A smaller finding"}: ${durationText(gap.length)} at ${(gap.start / 1e9).toFixed(6)} s`;
+  return `${gap.finding?.title ?? "A smaller finding"}: a gap of ${durationText(gap.length)} at ${(gap.start / 1e9).toFixed(6)} s`;
 }
 
 /** A finding's long gaps, as against its routine short ones. @param {Gap[]} gaps @param {Finding | undefined} finding */
@@ -33,6 +35,7 @@ class GapPlot {
   constructor(device, gaps, lengths, onPick) {
     this.device = device;
     this.gaps = gaps;
+    this.phases = new PhaseBand(device);
     this.x = d3.scaleLinear().domain([device.start, device.end]);
     this.y = d3.scaleLog().domain([lengths[0] / 1.6, Math.max(lengths[1] * 1.2, lengths[0] * 10)]);
     const rhythmic = [...new Set(gaps.map((gap) => gap.finding))].filter(
@@ -47,14 +50,14 @@ class GapPlot {
     this.view = [device.start, device.end];
     this.drawing = new Drawing(
       "The length of each gap over time. The timeline below steps through the gaps by keyboard.",
-      () => 176,
+      () => 176 + this.phases.height,
       (pen, width) => this.paint(pen, width),
     );
     this.drawing.element.append(this.mark);
     this.drawing.showTips((x, y) => {
       const gap = this.gapNear(x, y);
       this.drawing.canvas.style.cursor = gap ? "pointer" : "";
-      return gap ? gapText(gap) : "";
+      return gap ? gapText(gap) : this.phases.nameAt(this.x.invert(x));
     });
     this.drawing.canvas.addEventListener("click", (event) => {
       const gap = this.gapNear(event.offsetX, event.offsetY);
@@ -104,19 +107,20 @@ class GapPlot {
   /** @param {Pen} pen @param {number} width */
   paint(pen, width) {
     const floor = this.drawing.height() - AXIS_HEIGHT;
-    this.x.range([GUTTER, width]);
-    this.y.range([floor, 12 + 18 * Math.max(1, this.rhythms.length)]);
+    this.x.range([SCALE_WIDTH, width]);
+    this.y.range([floor, this.phases.height + 12 + 18 * Math.max(1, this.rhythms.length)]);
     this.markView();
     const [start, end] = this.x.domain();
     const gaps = gapsIn(this.gaps, start, end).filter((gap) => gap.start >= start);
-    drawTimeAxis(pen, this.x, floor);
+    this.phases.draw(pen, this.x, floor);
+    drawTimeAxis(pen, this.x, this.phases.height, floor);
     const [least, most] = this.y.domain();
     pen.textAlign = "right";
     for (let length = 10 ** Math.ceil(Math.log10(least)); length <= most; length *= 10) {
       pen.fillStyle = colour("line");
-      pen.fillRect(GUTTER, Math.round(this.y(length)), width, 1);
+      pen.fillRect(SCALE_WIDTH, Math.round(this.y(length)), width, 1);
       pen.fillStyle = colour("soft");
-      pen.fillText(durationText(length), GUTTER - 10, this.y(length));
+      pen.fillText(durationText(length), SCALE_WIDTH - 8, this.y(length));
     }
     const stems = gaps.filter((gap) => this.hasStem(gap));
     pen.globalAlpha = gaps.length > 500 ? 0.4 : 0.9;
@@ -139,7 +143,7 @@ class GapPlot {
       this.paintDistances(
         pen,
         stalls.filter((gap) => gap.start >= start && gap.start <= end),
-        10 + 18 * row,
+        this.phases.height + 10 + 18 * row,
       ),
     );
   }

@@ -1,22 +1,18 @@
-/** @param {boolean} dark */
-function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-  redrawAll();
-}
-
 function showPage() {
   /** @type {{run?: Run, comparison?: Comparison}} */
   const { run, comparison } = JSON.parse(document.getElementById("data")?.textContent ?? "{}");
-  const darkness = matchMedia("(prefers-color-scheme: dark)");
-  setTheme(darkness.matches);
-  darkness.addEventListener("change", () => setTheme(darkness.matches));
-  assignTints(run ? [run] : (comparison?.workloads.flatMap((workload) => workload.runs) ?? []));
+  for (const runs of run ? [[run]] : (comparison?.workloads.map((workload) => workload.runs) ?? [])) assignTints(runs);
 
-  const subject = run ? [run.label, run.source] : (comparison?.labels ?? []);
-  document.title = `${subject[0]} · gapscope`;
-  const theme = button("Light / dark", () => setTheme(document.documentElement.dataset.theme !== "dark"));
+  const subject = run ? [run.label, run.source] : [`A comparison of ${comparison?.runs.length} runs`];
+  document.title = `${run?.label ?? comparison?.runs[0]?.label} · gapscope`;
   document.body.append(
-    el("header", "", el("span", "brand", "gapscope"), el("span", "", subject.filter(Boolean).join(" · ")), theme),
+    el(
+      "header",
+      "",
+      el("span", "brand", "gapscope"),
+      el("span", "subject", subject.filter(Boolean).join(" · ")),
+      themeButton(),
+    ),
   );
   if (run) document.body.append(new RunView(run, lengthsOf([run])).page());
   if (comparison) document.body.append(comparisonPage(comparison));
