@@ -30,7 +30,7 @@ std::string verdict_with_no_stalls(const Report& report, bool has_faults) {
   if (report.span_ns() < kMs) return "That is too little GPU work to judge.";
   const bool costly = std::any_of(report.observations.begin(), report.observations.end(),
                                   [](const Observation& observation) { return observation.headline; });
-  if (costly || has_faults) return "No stalls, but the GPU's work could be done faster.";
+  if (costly || has_faults) return "No stalls, but there are other costs.";
   return report.has_warm_up() ? "The loop is healthy." : "No stalls: this is healthy.";
 }
 

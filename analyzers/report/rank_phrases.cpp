@@ -21,7 +21,7 @@ double idle_share_of(const DeviceSummary& device) {
 
 // The one that causes most of the waiting, and any that cause a quarter as much; the worst first.
 std::vector<size_t> late_devices(const Report& report) {
-  if (straggler_of(report) == nullptr) return {};
+  if (straggler_of(report) == nullptr || report.is_hung()) return {};
   std::vector<std::pair<Ns, size_t>> ranked;
   for (size_t i = 0; i < report.devices.size(); ++i) ranked.emplace_back(-waits_of(report, i).caused_ns, i);
   std::ranges::sort(ranked);

@@ -25,7 +25,8 @@ std::string uncounted_ends_text(const Report& report) {
   const DeviceSummary& first = report.devices.front();
   std::vector<std::string> ends;
   if (first.startup_ns >= kMs) {
-    const std::string mostly = first.startup_cause.empty() ? "" : " (mostly " + first.startup_cause + ")";
+    const std::string mostly =
+        first.startup_cause.empty() ? "" : " (mostly “" + title_of_cause(first.startup_cause) + "”)";
     ends.push_back(duration_text(first.startup_ns) + " before the first GPU work" + mostly);
   }
   if (first.skipped_ns > 0) ends.push_back(duration_text(first.skipped_ns) + " of warm-up");

@@ -39,7 +39,11 @@ OwnPath own_path_of(const IndexedTrace& index, StackId stack) {
   OwnPath path;
   const StackId innermost = index.names[stack].own;
   for (; stack != innermost && stack != StackId::kNone; stack = stacks.callers(stack)) path.callee = stack;
-  for (StackId own = innermost; own != StackId::kNone && path.frames.size() < kMostOwnFrames;
+  // The library that started the program, such as multiprocessing, is no part of it.
+  const auto is_program = [&](StackId own) {
+    return own != StackId::kNone && index.names[own].program_package == index.names[innermost].program_package;
+  };
+  for (StackId own = innermost; is_program(own) && path.frames.size() < kMostOwnFrames;
        own = index.names[stacks.callers(own)].own_for_callees)
     path.frames.push_back(own);
   return path;

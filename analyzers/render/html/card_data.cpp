@@ -24,6 +24,7 @@ Value worst_data(const Finding& finding) {
           {"gapCount", worst.gap_count},
           {"gapStart", worst.gap_start_ns},
           {"gapEnd", worst.gap_end_ns},
+          {"ns", finding.stalls.worst_ns},
           {"time", time}};
 }
 

@@ -14,8 +14,9 @@ class MeanBins {
   void add(Ns start, Ns length, const std::vector<int64_t>& shares, double weight) {
     for (size_t i = 0; i < shares.size(); ++i) {
       if (shares[i] <= 0) continue;
-      const double from = std::max(0.0, (1.0 * start - start_ + 1.0 * length * i) / length_);
-      const double to = std::min<double>(sums_.size(), from + length / length_);
+      const double place = (1.0 * start - start_ + 1.0 * length * i) / length_;
+      const double from = std::max(0.0, place);
+      const double to = std::min<double>(sums_.size(), place + length / length_);
       if (from >= to) continue;
       for (auto bin = static_cast<size_t>(from); bin < to; ++bin)
         sums_[bin] += weight * shares[i] * (std::min<double>(to, bin + 1) - std::max<double>(from, bin));

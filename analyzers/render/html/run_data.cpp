@@ -27,7 +27,8 @@ Value tiles_of(const Report& report, const Period& steady) {
     add(label, percent_text(share_of(time, steady.span_ns)),
         duration_text(time) + " of " + duration_text(steady.span_ns));
   };
-  if (straggler_of(report) != nullptr) add_share("Waiting for a late rank", waiting_of(report));
+  if (const Observation* late = straggler_of(report); late != nullptr && late->headline && !report.is_hung())
+    add_share("Waiting for a late rank", waiting_of(report));
   const DeviceSummary& first = report.devices.front();
   add_share(first.absent           ? "Main thread's time"
             : report.has_warm_up() ? "GPU idle after warm-up"
@@ -86,7 +87,8 @@ Value run_data(const Report& report, const std::string& label) {
   return {{"label", shown(label, 120)},
           {"source", shown(report.source, 120)},
           {"verdict", shown(report.verdict, 20)},
-          {"figures", shown(headline_figures(report) + (verdict.warm_up.empty() ? "" : " " + verdict.warm_up))},
+          {"figures", shown(headline_figures(report))},
+          {"warmUpText", verdict.warm_up},
           {"headline", shown(verdict.main)},
           {"ending", shown(verdict.ending)},
           {"warnings", shown_list(report.warnings)},

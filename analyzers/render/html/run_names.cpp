@@ -9,6 +9,7 @@ namespace gapscope::html {
 namespace {
 
 constexpr size_t kLongestRunName = 24;
+constexpr size_t kLetters = 26;
 constexpr std::string_view kBetweenWords = "/._- ";
 
 bool are_usable(const std::vector<std::string>& names) {
@@ -36,13 +37,15 @@ std::vector<std::string> differing_words(std::vector<std::string> labels) {
 
 }  // namespace
 
-// The labels themselves; or the words in which they differ, if those are no bare numbers; or else "run 1" and so on.
+// The labels themselves; or the words in which they differ, if those are no bare numbers; or else "Run A" and so on.
 std::vector<std::string> short_run_names(const std::vector<std::string>& labels) {
   if (are_usable(labels)) return labels;
   std::vector<std::string> names = differing_words(labels);
   const auto is_number = [](const std::string& name) { return name.find_first_not_of("0123456789._-") == name.npos; };
   if (are_usable(names) && std::ranges::none_of(names, is_number)) return names;
-  for (size_t i = 0; i < names.size(); ++i) names[i] = fmt::format("run {}", i + 1);
+  for (size_t i = 0; i < names.size(); ++i)
+    names[i] =
+        names.size() <= kLetters ? fmt::format("Run {}", static_cast<char>('A' + i)) : fmt::format("Run {}", i + 1);
   return names;
 }
 

@@ -30,10 +30,10 @@ std::string activity_text(const GapStory::Activity& activity) {
 std::string row_text(const GapStory::Row& row, const ListedGap& gap, const TerminalStyle& style) {
   static const std::map<std::string, std::string> kRoles = {
       {"launcher", "launches the work that ends the gap"},
-      {"link", "holds up the thread above, and waits for the one below"},
+      {"link", "is waited for, and in turn waits for another thread"},
       {"culprit", "the culprit"},
       {"producer", "works in the process that the GPU is waiting for"},
-      {"bystander", "active, but does not hold up the GPU"}};
+      {"bystander", "active, but not what the GPU waits for"}};
   // A saved report may hold a role that a later release added.
   const std::string role = kRoles.contains(row.role) ? kRoles.at(row.role) : printable(row.role);
   std::string text = "\n" + style.paint(thread_text(row.actor), Ink::kBold) + ": " + role + "\n";

@@ -121,7 +121,7 @@ function labelWithin(pen, name, figure, room) {
   const whole = [figure ? `${name} · ${figure}` : name, name].find(fits);
   if (whole !== undefined) return whole;
   const kept = firstWhere(name.length, (length) => !fits(`${name.slice(0, length + 1)}…`));
-  return kept >= 10 ? `${name.slice(0, kept)}…` : fits(figure) ? figure : "";
+  return kept >= (figure ? 32 : 10) ? `${name.slice(0, kept)}…` : fits(figure) ? figure : "";
 }
 
 /**

@@ -43,7 +43,7 @@ function findingCard(finding, runName, showGap) {
       : "Show its longest gap";
   const card = cardView(finding, runName, {
     title: finding.number > 0 ? `${finding.number}. ${finding.title}` : finding.title,
-    cost: [el("b", "", `${cost.time} lost`), el("span", "soft percent", cost.percent)],
+    cost: [el("span", "cost", el("b", "", `${cost.time} lost`), " ", el("span", "soft percent", cost.percent))],
     picture: hang ? [hangView(hang)] : [chainView(finding.chain), ...codeViews(finding.code)],
     more: finding.ruledOut.map((reason) => `Ruled out: ${reason}.`),
     meaning: finding.meaning,
@@ -63,5 +63,8 @@ function observationCard(observation, runName) {
     meaning: "",
     action: null,
   });
-  return tinted(card, observation.cause === "straggler" ? "waiting" : "busy");
+  if (observation.cause !== "straggler") return tinted(card, "busy");
+  // The evidence is what says why the rank is late.
+  card.querySelector(".fix + .fold")?.setAttribute("open", "");
+  return tinted(card, "waiting");
 }

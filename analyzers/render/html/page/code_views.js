@@ -18,7 +18,13 @@ function chainView(chain) {
 function codeViews(code) {
   if (!code) return [];
   const rows = code.lines.map(({ place, text, share }) =>
-    el("li", "", el("span", "soft", place), el("code", "", text), share && el("span", "soft", `${share} of the time`)),
+    el(
+      "li",
+      "",
+      el("span", "soft", place),
+      el("code", "", text),
+      share && el("span", "soft", `${share} of the lost time`),
+    ),
   );
   const frames = code.stack.map(([text, isOwn]) => el("li", isOwn ? "own" : "", el("code", "", text)));
   return [

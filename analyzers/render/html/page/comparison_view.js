@@ -45,7 +45,12 @@ function sideBySide(runs) {
     return el(
       "div",
       "side",
-      el("div", "rows", view.timeSpent(el("p", "small", `${run.figures} ${run.headline} ${run.ending}`)), view.ranks()),
+      el(
+        "div",
+        "rows",
+        view.timeSpent(el("p", "small", `${run.figures} ${run.warmUpText} ${run.headline} ${run.ending}`)),
+        view.ranks(),
+      ),
       view.panels.element,
       el("div", "rows", ...view.openCards()),
     );
@@ -87,7 +92,11 @@ function comparisonPage(comparison) {
     workloads.length === 1
       ? workloadViews(workloads[0])
       : [
-          tablePanel("The programs", "Mean time per step, unless a program says otherwise below", comparison.overview),
+          tablePanel(
+            "The programs",
+            `Mean time per ${[...new Set(workloads.map(({ unit }) => unit))].join(" or ")}`,
+            comparison.overview,
+          ),
           ...workloads.map(foldedWorkload),
         ];
   return el(

@@ -61,6 +61,7 @@ interface Finding extends Card {
     gapCount: number;
     gapStart: number;
     gapEnd: number;
+    ns: number;
     time: string;
   } | null;
   hang: Hang | null;
@@ -150,6 +151,7 @@ interface Run {
   headline: string;
   warnings: string[];
   tiles: { label: string; value: string; note: string }[];
+  warmUpText: string;
   ending: string;
   steady: Period;
   warmUp: Period | null;

@@ -63,7 +63,7 @@ function warningViews(warnings) {
   return warnings.map((warning) => el("p", "warning", el("b", "", "Warning: "), warning));
 }
 
-/** @param {number} ns */
+/** To three digits, as in the text report. @param {number} ns */
 function durationText(ns) {
   /** @type {[number, string][]} */
   const units = [
@@ -72,7 +72,8 @@ function durationText(ns) {
     [1e3, "µs"],
   ];
   const [size, unit] = units.find(([least]) => Math.abs(ns) >= least * 0.9995) ?? [1, "ns"];
-  return `${Number((ns / size).toPrecision(3))} ${unit}`;
+  const value = ns / size;
+  return `${size === 1 || value >= 999.5 ? Math.round(value) : value.toPrecision(3)} ${unit}`;
 }
 
 /** @param {number} count */

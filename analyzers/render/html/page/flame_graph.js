@@ -61,7 +61,7 @@ function flamePanel(run) {
   const box = (node) => {
     const view = button(node.label, () => zoomTo(node)?.focus({ preventScroll: true }));
     view.className = node.kind;
-    view.append(el("span", "", ` ${percentText(node.ns / root.ns)}`));
+    view.append(el("span", "", ` ${durationText(node.ns)}`));
     for (const event of ["pointerenter", "focus"]) view.addEventListener(event, () => describe(node));
     return tinted(view, [...node.tints].sort(([, a], [, b]) => b - a)[0]?.[0] ?? "rest");
   };

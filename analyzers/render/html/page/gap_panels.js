@@ -12,10 +12,13 @@ document.addEventListener("keydown", (event) => {
 /** Ties what is selected to the "worst" on the card, which counts only that finding's part of it. @param {Choice} choice */
 function worstText({ gap, finding }) {
   if (!finding?.worst || finding.hang || !isWorstOf(finding, gap)) return "";
-  const { gapCount, time } = finding.worst;
-  return gapCount > 1
-    ? `This gap is part of the worst burst, in which “${finding.title}” loses ${time} over ${countText(gapCount)} gaps.`
-    : `This is the worst gap of “${finding.title}”, which accounts for ${time} of it.`;
+  const { gapCount, time, ns } = finding.worst;
+  const title = `“${finding.title}”`;
+  if (gapCount > 1)
+    return `It is part of the worst burst of ${title}, which loses ${time} over ${countText(gapCount)} gaps.`;
+  return ns >= 0.98 * gap.length
+    ? `This is the worst gap of ${title} (${time}).`
+    : `This is the worst gap of ${title}, which accounts for ${time} of it. The rest has other causes.`;
 }
 
 /** @param {Story} story */
@@ -144,13 +147,15 @@ class GapPanels {
 
   /** @param {Device} device @param {GapPlot} plot */
   plotPanel(device, plot) {
-    const [held, all] = [this.gaps.length, device.gapCount].map(countText);
+    const [held, all] = [this.run.gaps.filter(([id]) => id === device.id).length, device.gapCount].map(countText);
     const about =
       this.gaps.length === 0
         ? "No gap is long enough to be listed."
         : this.gaps.length >= device.gapCount
           ? "Each dot is a gap."
-          : `Each dot is a gap. The page holds the longest ${held} of ${all}.`;
+          : held === "0"
+            ? "Each dot is the worst gap of a finding. The others are too short to be listed."
+            : `Each dot is a gap. The page holds the longest ${held} of ${all}.`;
     return panel(
       "Gap length over time",
       [
@@ -185,7 +190,7 @@ class GapPanels {
         el("span", "group", ...timeline.zoomButtons()),
       ),
       timeline.drawing.element,
-      keyView([...timeline.phases.key(), ...pale, ["left-out", "Left out to keep the page small"]]),
+      keyView([...pale, ["left-out", "Left out to keep the page small"]]),
       this.story,
     );
     view.classList.add("timeline");

@@ -37,7 +37,10 @@ class GapPlot {
     this.gaps = gaps;
     this.phases = new PhaseBand(device);
     this.x = d3.scaleLinear().domain([device.start, device.end]);
-    this.y = d3.scaleLog().domain([lengths[0] / 1.6, Math.max(lengths[1] * 1.2, lengths[0] * 10)]);
+    this.y = d3
+      .scaleLog()
+      .domain([lengths[0] / 1.6, Math.max(lengths[1] * 1.2, lengths[0] * 10)])
+      .clamp(true);
     const rhythmic = [...new Set(gaps.map((gap) => gap.finding))].filter(
       (finding) => finding?.rhythmic && finding.open,
     );
@@ -120,7 +123,7 @@ class GapPlot {
       pen.fillStyle = colour("line");
       pen.fillRect(SCALE_WIDTH, Math.round(this.y(length)), width, 1);
       pen.fillStyle = colour("soft");
-      pen.fillText(durationText(length), SCALE_WIDTH - 8, this.y(length));
+      pen.fillText(durationText(length).replace(/\.0+/, ""), SCALE_WIDTH - 8, this.y(length));
     }
     const stems = gaps.filter((gap) => this.hasStem(gap));
     pen.globalAlpha = gaps.length > 500 ? 0.4 : 0.9;
@@ -129,11 +132,15 @@ class GapPlot {
       pen.fillRect(this.x(gap.start) - 1, this.y(gap.length) - 1, 2.5, 2.5);
     }
     const radius = stems.length > width / 8 ? 2 : 4.5;
-    for (const gap of stems.length > width ? [] : stems) {
+    for (const gap of stems.length > width
+      ? stems.toSorted((a, b) => b.length - a.length).slice(0, width / 8)
+      : stems) {
       pen.fillStyle = colour(gap.tint);
       pen.globalAlpha = radius > 2 ? 0.55 : 0.15;
       pen.fillRect(this.x(gap.start) - 0.75, this.y(gap.length), 1.5, floor - this.y(gap.length));
+      // A gap that is long enough to be seen at this scale also shows how long it lasts.
       pen.globalAlpha = 1;
+      pen.fillRect(this.x(gap.start), this.y(gap.length) - 1, this.x(gap.end) - this.x(gap.start), 2);
       pen.beginPath();
       pen.arc(this.x(gap.start), this.y(gap.length), radius, 0, 2 * Math.PI);
       pen.fill();

@@ -1,5 +1,7 @@
 /* exported gapsOf, worstGapOf, choiceOf */
 
+const MOST_GAPS_IN_TIME = 100;
+
 /** @param {Finding | undefined} finding @param {Gap} gap */
 function isWorstOf(finding, gap) {
   return finding?.worst?.device === gap.device && finding.worst.gapStart === gap.start;
@@ -39,19 +41,21 @@ function worstGapOf(gaps, finding) {
 
 /**
  * The gaps to step through from this one: the long ones that its finding's card counts, or else all of the finding's.
+ * They come in order of time, unless there are too many to see them all.
  * @param {Gap[]} gaps those of one device @param {Gap} gap @param {Finding | undefined} finding @returns {Choice}
  */
 function choiceOf(gaps, gap, finding = gap.finding) {
   const own = gaps.filter((one) => one.finding === finding || isWorstOf(finding, one));
-  const long = new Set(own.toSorted((a, b) => b.length - a.length).slice(0, finding?.longGaps));
-  const onlyLong = long.size > 1 && long.size < own.length && long.has(gap);
-  const walk = onlyLong ? own.filter((one) => long.has(one)) : own;
-  const whose = finding ? `of “${finding.title}”` : "of the smallest findings";
-  const held = own.length < (finding?.longGaps ?? 0) ? " that this page holds" : "";
+  const byLength = own.toSorted((a, b) => b.length - a.length);
+  const long = byLength.slice(0, finding?.longGaps);
+  const chosen = long.length > 1 && long.includes(gap) ? long : byLength;
+  const inTime = chosen.length <= MOST_GAPS_IN_TIME;
+  const noun = chosen.length === 1 ? "gap" : chosen.length < own.length ? "long gaps" : "gaps";
+  const whose = finding ? `due to “${finding.title}”` : "due to the smallest findings";
   return {
     gap,
     finding,
-    walk,
-    walkText: `${onlyLong ? "long " : ""}${walk.length === 1 ? "gap" : "gaps"} ${whose}${held}`,
+    walk: inTime ? chosen.toSorted((a, b) => a.start - b.start) : chosen,
+    walkText: `${noun} ${chosen.length < (finding?.longGaps ?? 0) ? "on this page " : ""}${whose}${inTime ? "" : ", longest first"}`,
   };
 }

@@ -43,14 +43,27 @@ function idleLane(device, gaps, findings, work) {
       pen.fillRect(pixel, height - size, 1, size);
     }
   };
-  /** @param {Gap} gap @returns {Look} */
-  const lookOf = (gap) => ({
-    height,
-    fill: gap.tint,
-    ink: "on-cause",
-    label: gap.finding?.title ?? "Idle",
-    figure: durationText(gap.length),
-  });
+  /** The parts that other causes have get their own colours, and the label goes where they leave most room. @param {Pen} pen @param {Scale} x @param {Gap} gap */
+  const drawGap = (pen, x, gap) => {
+    const look = { height, fill: gap.tint, ink: "on-cause" };
+    const others = (gap.story?.parts ?? []).filter(([, , cause]) => cause !== gap.finding?.cause);
+    const edges = [0, ...others.flatMap(([from, to]) => [from, to]), gap.length].map((time) => gap.start + time);
+    let widest = 0;
+    for (let i = 2; i < edges.length; i += 2)
+      if (edges[i + 1] - edges[i] > edges[widest + 1] - edges[widest]) widest = i;
+    fillStretch(pen, x, gap.start, gap.end, look);
+    const label = { label: gap.finding?.title ?? "Idle", figure: durationText(gap.length) };
+    fillStretch(pen, x, edges[widest], edges[widest + 1], { ...look, ...label });
+    for (const [from, to, cause, title] of others) {
+      const fill = findingAt(gap.start, cause)?.tint ?? "rest";
+      fillStretch(pen, x, gap.start + from, gap.start + to, {
+        ...look,
+        fill,
+        label: title,
+        figure: durationText(to - from),
+      });
+    }
+  };
   /** @type {(time: number, slack: number) => Gap | undefined} */
   const gapAt = (time, slack) => gapsIn(gaps, time - slack, time + slack).sort((a, b) => b.length - a.length)[0];
   return {
@@ -74,19 +87,7 @@ function idleLane(device, gaps, findings, work) {
         pen.globalAlpha = 1;
         listed.draw(pen, x, ({ tint }) => ({ height, fill: tint }));
       }
-      for (const gap of gapsIn(gaps, start, end).filter(({ length }) => length >= pixel * 2)) {
-        fillStretch(pen, x, gap.start, gap.end, lookOf(gap));
-        for (const [from, to, cause, label] of gap.story?.parts ?? []) {
-          if (cause === gap.finding?.cause || to - from < pixel * 2) continue;
-          const fill = findingAt(gap.start, cause)?.tint ?? "rest";
-          fillStretch(pen, x, gap.start + from, gap.start + to, {
-            ...lookOf(gap),
-            fill,
-            label,
-            figure: durationText(to - from),
-          });
-        }
-      }
+      for (const gap of gapsIn(gaps, start, end)) if (gap.length >= pixel * 2) drawGap(pen, x, gap);
     },
     tipAt(time, slack) {
       const gap = gapAt(time, slack);

@@ -123,15 +123,15 @@ function activityText([, , state, label]) {
     ["off_cpu", "off the CPU"],
     ["untraced", "in no traced call"],
   ]).get(state);
-  return words && label ? `${words}: ${label}` : (words ?? label);
+  return words && label ? `${label} (${words})` : (words ?? label);
 }
 
 const ROLES = new Map([
   ["launcher", "launches the GPU's work"],
-  ["link", "holds up the thread above, and waits itself"],
+  ["link", "in turn waits for another thread"],
   ["culprit", "causes the wait"],
   ["producer", "works in the process that the GPU waits for"],
-  ["bystander", "does not hold up the GPU"],
+  ["bystander", "is not what the GPU waits for"],
 ]);
 
 /**

@@ -2,7 +2,12 @@
 
 /** The shortest and longest gap, so that runs side by side share a scale. @param {Run[]} runs @returns {[number, number]} */
 function lengthsOf(runs) {
-  const lengths = runs.flatMap((run) => run.gaps.map((gap) => gap[2])).sort((a, b) => a - b);
+  const lengths = runs
+    .flatMap((run) => [
+      ...run.gaps.map((gap) => gap[2]),
+      ...(run.gaps.length > 0 ? [] : run.findings.flatMap(({ worst }) => worst?.ns ?? [])),
+    ])
+    .sort((a, b) => a - b);
   return [Math.max(1, lengths[0] ?? 1), lengths.at(-1) ?? 1];
 }
 
@@ -17,6 +22,7 @@ class RunView {
   constructor(run, lengths, name = "") {
     this.run = run;
     this.name = name;
+    this.lateLeads = run.observations.some((one) => one.leads && one.cause === "straggler");
     this.gaps = gapsOf(run);
     this.panels = new GapPanels(run, name, this.gaps, lengths);
     this.showFirstGap();
@@ -24,13 +30,12 @@ class RunView {
 
   // The one that was asked for, or else the worst of the finding that leads. A late rank's comes before the others.
   showFirstGap() {
-    const { run, gaps, panels } = this;
+    const { run, gaps, panels, lateLeads } = this;
     const [device, start] = run.gaps[run.wantedGap ?? -1] ?? [];
     const wanted = gaps.find((gap) => gap.device === device && gap.start === start);
     if (wanted) return panels.showGap(wanted);
     const late = run.ranks?.rows.find((row) => row.isLate)?.device ?? undefined;
     const open = run.findings.filter((one) => one.open);
-    const lateLeads = run.observations.some((one) => one.leads && one.cause === "straggler");
     const finding = lateLeads ? open.find((one) => one.makesLate) : open[0];
     const worst = finding && worstGapOf(gaps, finding);
     if (worst && (!lateLeads || worst.device === late)) panels.showGap(worst, finding);
@@ -51,6 +56,7 @@ class RunView {
         "div",
         "",
         run.headline && el("p", "lead", run.figures),
+        run.warmUpText && el("p", "", run.warmUpText),
         el("h1", headline.length > 70 ? "long" : "", headline),
         run.ending && el("p", "lead", run.ending),
       ),
@@ -135,6 +141,7 @@ class RunView {
   page() {
     const { run } = this;
     const isStraggler = (/** @type {Observation} */ one) => one.cause === "straggler";
+    const ranks = [...this.observationCards((one) => one.open && isStraggler(one)), this.ranks()];
     const facts = run.machine.map(([name, value]) => el("div", "", el("dt", "", name), el("dd", "", value)));
     return el(
       "main",
@@ -143,9 +150,7 @@ class RunView {
       ...warningViews(run.warnings),
       ...this.findingCards((one) => one.open && one.hang !== null),
       ...run.places.map(placesPanel),
-      this.timeSpent(),
-      ...this.observationCards((one) => one.open && isStraggler(one)),
-      this.ranks(),
+      ...(this.lateLeads ? [...ranks, this.timeSpent()] : [this.timeSpent(), ...ranks]),
       ...this.observationCards((one) => one.leads && !isStraggler(one)),
       ...this.findingCards((one) => one.open && one.hang === null),
       ...this.observationCards((one) => one.open && !one.leads && !isStraggler(one)),

@@ -29,11 +29,13 @@ function tableView({ heads, alignment, key, rows }) {
     (i === key && i > 0 ? " key-cell" : "");
   const head = el("tr", "", ...heads.map((text, i) => el("th", classOf(i), text)));
   const drawn = rows.some((row) => row.bar !== 0);
-  if (drawn) head.lastChild?.before(el("td", ""));
+  if (drawn) head.lastChild?.before(el("td", "drawn"));
   const body = rows.map(({ cells, tone, bar }) => {
     const views = cells.map((text, i) => {
       const cell = el(i === 0 ? "th" : "td", classOf(i), text);
       if (i > 0 && i !== key && heads[i]) cell.dataset.head = heads[i];
+      // A name may wrap anywhere, but not into a column of single letters.
+      if (i === 0) cell.style.minWidth = `${Math.min(text.length + 2, 20)}ch`;
       return cell;
     });
     const row = el("tr", tone, ...views);

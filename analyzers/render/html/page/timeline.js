@@ -94,7 +94,7 @@ class Timeline extends LaneChart {
 
   /** @param {Pen} pen @param {Gap} gap */
   paintHandoffs(pen, gap) {
-    if (!gap.story || this.x(gap.end) - this.x(gap.start) < 12) return;
+    if (!gap.story?.after || this.x(gap.end) - this.x(gap.start) < 12) return;
     /** @type {[string, number][]} */
     const stops = [...gap.story.handoffs, ["gpu", gap.length]];
     const points = stops.flatMap(([key, time]) => {
