@@ -40,3 +40,17 @@ def constructed_job(size, fault, steps=40, groups=None):
 
 def one_rank_collects(late):
     return lambda program, rank, step: rank == late and step % 5 == 4 and collect(program)
+
+
+def in_one_trace(job, spacing=1):
+    """The ranks as the threads and devices of one process, which has one clock. It takes the job apart."""
+    first = job[0]
+    for rank, program in enumerate(job[1:], 1):
+        shift = first.events[0]["ts"] - program.events[0]["ts"]
+        for event in program.events:
+            event["ts"] += shift
+            event["tid"] += rank
+            event["args"].update({key: event["args"][key] + rank * step for key, step in
+                                  [("device", spacing), ("correlation", 10**6)] if key in event["args"]})
+        first.events += program.events
+    return first

@@ -1,8 +1,9 @@
 import json
+import re
 import unittest
 
-from job import STALL, collect, constructed_job, one_rank_collects
-from made_up import MS, GapscopeTest
+from job import STALL, collect, constructed_job, in_one_trace, one_rank_collects
+from made_up import MS, GapscopeTest, Program
 
 
 class Ranks(GapscopeTest):
@@ -83,16 +84,37 @@ class Ranks(GapscopeTest):
         self.assertEqual([r["caused_ns"] > 5 * MS for r in report["ranks"]], [False, False, False, True])
 
     def test_several_ranks_in_one_trace(self):
-        first, second = constructed_job(2, one_rank_collects(1))
-        shift = first.events[0]["ts"] - second.events[0]["ts"]
-        for event in second.events:
-            event["ts"] += shift
-            event["tid"] += 1
-            event["args"].update({k: event["args"][k] + n for k, n in [("device", 5), ("correlation", 10**6)]
-                                  if k in event["args"]})
-        first.events += second.events
-        figures = self.straggler(first)["figures"]
+        figures = self.straggler(in_one_trace(constructed_job(2, one_rank_collects(1)), 5))["figures"]
         self.assertEqual((figures["late"], figures["late_device"]), ("device 5", 5))
+
+    def test_a_large_job_takes_one_screen_and_leads_with_the_late_rank(self):
+        job = constructed_job(160, one_rank_collects(77), steps=20)
+        for source, late in [(self.save(job), "Rank 77"), (self.write(in_one_trace(job)), "Device 77")]:
+            text = self.run_analyze(source).stdout
+            self.assertLess(text.count("\n"), 45)
+            rows = re.findall(r"^   (Rank \d+|Device \d+|The other \d+)", text, re.M)
+            self.assertEqual(rows, [late, "The other 159"])
+            everything = self.run_analyze(source, "--all").stdout
+            self.assertEqual(len(re.findall(r"^   (?:Rank|Device) \d+", everything, re.M)), 160)
+
+    def test_an_idle_rank_stands_out_from_a_large_job_with_no_straggler(self):
+        job = [Program() for _ in range(12)]
+        for rank, program in enumerate(job):
+            program.header["distributedInfo"] = {"rank": rank, "world_size": len(job)}
+            program.loop((lambda: collect(program)) if rank == 9 else None)
+        rows = re.findall(r"^   (Rank \d+|The other \d+)", self.run_analyze(self.save(job)).stdout, re.M)
+        self.assertEqual(rows, ["Rank 9", "The other 11"])
+
+    def test_waiting_and_lateness_are_kept_over_time(self):
+        report = self.report(self.save(constructed_job(3, one_rank_collects(1))))
+        for device, rank in zip(report["devices"], report["ranks"]):
+            waits = device["collective_waits"]
+            waiting, late = (sum(waits[key]) * waits["bin_ns"] / 1000 for key in ("waiting", "late"))
+            self.assertAlmostEqual(waiting, rank["waited_ns"], delta=2 * MS)
+            self.assertAlmostEqual(late, 8 * STALL if rank["rank"] == 1 else 0, delta=2 * MS)
+        stall = report["findings"][0]["worst_stall"]
+        self.assertIn(stall["start_ns"],
+                      [gap["start_ns"] for gap in report["gaps"] if gap["device"] == stall["device"]])
 
     def test_traces_of_different_runs_are_not_matched(self):
         job = constructed_job(2, one_rank_collects(0))

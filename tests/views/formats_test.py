@@ -7,6 +7,7 @@ import sqlite3
 import unittest
 
 from common import HOSTILE, SAMPLES, SCRATCH, as_json, odd_name, renamed, repeated, run, trace
+from page.programs import RECORDINGS, training
 
 
 def saved(file, ending, *options):
@@ -158,6 +159,33 @@ class Formats(unittest.TestCase):
         self.assertEqual(card["chain"], [{"thread": "your log", "doing": "'wait for camera'"}])
         self.assertIn("if input can come faster", card["gain"])
         self.assertIn(card["gain"], text)
+
+    def test_each_finding_says_where_its_worst_stall_is(self):
+        bursts = 0
+        for file in (training(), trace("gc-pause"), trace("cpu-contention"), trace("launch-bound")):
+            report = as_json("analyze", file, "--min-gap", "0")
+            for finding in report["findings"]:
+                stall, worst = finding["worst_stall"], finding["stalls"]["worst_ns"]
+                idle = as_json("analyze", file, "--from", f"{stall['start_ns']}ns", "--to", f"{stall['end_ns']}ns")
+                self.assertGreaterEqual(idle["devices"][0]["idle_ns"], worst)
+                self.assertGreaterEqual((stall["gap_end_ns"] - stall["gap_start_ns"]) * stall["gap_count"], worst)
+                bursts += stall["gap_count"] > 1
+        self.assertGreater(bursts, 0)
+
+    def test_the_gap_that_the_text_offers_is_the_worst(self):
+        report = as_json("analyze", training())
+        numbers = re.findall(r"--gap (\d+)", run("analyze", training()).stdout)
+        self.assertGreater(len(numbers), 1)
+        for number, finding in zip(numbers, (one for one in report["findings"] if not one["warm_up"])):
+            self.assertEqual(report["gaps"][int(number) - 1]["start_ns"], finding["worst_stall"]["gap_start_ns"])
+
+    def test_stacks_leave_out_the_library_that_started_the_program(self):
+        findings = as_json("analyze", RECORDINGS / "graph-straggler-v1.gapscope")["findings"]
+        first = next(one for one in findings if not one["warm_up"])
+        self.assertIn("multiprocessing", str(first["culprit"]["stack"]))
+        self.assertNotIn("multiprocessing", str(first["stacks"]))
+        frame = first["stacks"][0]["frames"][0]
+        self.assertEqual(f"{frame['file']}:{frame['line']}", first["culprit"]["location"])
 
     def test_the_strip_has_a_peak_for_each_stall(self):
         strip = re.search("^[▁-█]+", run("analyze", trace("file-flush")).stdout, re.M)[0]

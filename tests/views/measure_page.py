@@ -2,12 +2,12 @@
 import statistics
 import sys
 
-from browser import Browser
+from browser import Chromium
 from common import SCRATCH, repeated, run
 
 KEYS = ["n", *"-" * 14, *"+" * 14]
 # Reading a pixel back waits for the drawing to end.
-PRESS = """drawings.at(-1).canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "%s" }));
+PRESS = """drawings.at(-1).canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "%s", bubbles: true }));
 drawings.at(-1).canvas.getContext("2d").getImageData(0, 0, 1, 1).width"""
 
 
@@ -24,8 +24,8 @@ for times in map(int, sys.argv[1:]):
     file, events = repeated(times)
     page = SCRATCH / "page.html"
     run("analyze", file, "-o", page)
-    browser = Browser()
-    browser.open(page)
+    browser = Chromium()
+    browser.open(page, 1220, 1400)
     browser.call("Performance.enable")
     frames = [frame_ms(browser, key) for key in KEYS * 2]
     browser.close()
