@@ -97,8 +97,8 @@ std::string headline_figures(const Report& report) {
   const std::string idle = fmt::format("idle {}{} ({})", report.estimated ? "an estimated " : "",
                                        duration_text(idle_ns), percent_text(share_of(idle_ns, span_ns)));
   if (report.devices.size() > 1) {
-    return fmt::format("{} {}, {} in total: {}.", report.devices.size(),
-                       device_label(report, 0).starts_with("Rank ") ? "ranks" : "GPUs", duration_text(span_ns), idle);
+    return fmt::format("{}, {} in total: {}.", count_text(std::ssize(report.devices), device_noun(report)),
+                       duration_text(span_ns), idle);
   }
   return fmt::format("{}, {}: GPU {}.", first.name.empty() ? fmt::format("Device {}", first.id) : first.name,
                      duration_text(span_ns), idle);

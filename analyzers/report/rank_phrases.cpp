@@ -72,9 +72,8 @@ RankRow row_of_many(const Report& report, const std::vector<size_t>& devices) {
   if (waited > 0)
     figures += fmt::format(", and waits {} on average for late ranks", duration_text(waited / std::ssize(devices)));
   if (late > 0) figures += fmt::format("; {} of them {} sometimes late", late, late == 1 ? "is" : "are");
-  const bool are_ranks = device_label(report, devices.front()).starts_with("Rank ");
   return {(devices.size() == report.devices.size() ? "All " : "The other ") +
-              count_text(std::ssize(devices), are_ranks ? "rank" : "GPU"),
+              count_text(std::ssize(devices), device_noun(report)),
           figures, devices};
 }
 
@@ -88,6 +87,13 @@ std::string device_label(const Report& report, size_t device) {
   return label.starts_with("rank ")     ? "R" + label.substr(1)
          : label.starts_with("device ") ? "D" + label.substr(1)
                                         : label;
+}
+
+const char* device_noun(const Report& report) {
+  const bool are_ranks = report.ranks.empty()
+                             ? std::ranges::any_of(report.devices, [](const auto& one) { return one.rank.has_value(); })
+                             : report.ranks.front().rank.has_value();
+  return are_ranks ? "rank" : "GPU";
 }
 
 CollectiveWaits waits_of(const Report& report, size_t device) {

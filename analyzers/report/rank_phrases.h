@@ -8,6 +8,9 @@ namespace gapscope {
 // "Rank 5" or "Device 2", for the device at this place in Report::devices.
 std::string device_label(const Report& report, size_t device);
 
+// "rank" or "GPU": what to call the report's devices.
+const char* device_noun(const Report& report);
+
 // With the totals alone, if an older release wrote the report.
 CollectiveWaits waits_of(const Report& report, size_t device);
 

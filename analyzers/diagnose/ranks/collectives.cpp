@@ -72,15 +72,14 @@ void add_collectives(const Trace& trace, const std::vector<DeviceGaps>& devices,
   for (const Membership& membership : trace.memberships)
     groups[{membership.stream, membership.start}] = membership.group;
 
+  bool cut_short = false;
   for (uint32_t index = 0; index < devices.size(); ++index) {
     const Device& device = *devices[index].device;
     auto runs = runs_on(devices[index], names);
     if (runs.empty()) continue;
     if (runs.size() > kMostCollectives) {
       runs.pop_back();
-      report.warnings.push_back(fmt::format(
-          "Only the first {} collectives on device {} are kept for matching ranks; --from and --to choose others.",
-          number_text(kMostCollectives), device.id));
+      cut_short = true;
     }
     charge_idle_time(devices[index], index, tallies, runs);
     const std::vector<Interval> other_work = time_in_other_work(device, names);
@@ -97,6 +96,11 @@ void add_collectives(const Trace& trace, const std::vector<DeviceGaps>& devices,
       series.finding.push_back(run.idle_by_finding.empty() ? -1 : heaviest(run.idle_by_finding).first);
     }
     for (auto& [key, series] : all) report.collectives.push_back(std::move(series));
+  }
+  if (cut_short) {
+    report.warnings.push_back(fmt::format(
+        "Only the first {} collectives of each GPU are used to find late ranks. To look at later ones, use --from.",
+        number_text(kMostCollectives)));
   }
 }
 

@@ -204,10 +204,10 @@ void merge_warnings(const std::vector<Report>& reports, Report& merged) {
   size_t listed = 0;
   for (const auto& [warning, labels] : warned) {
     if (++listed > kMostRankWarnings) break;
-    merged.warnings.push_back(first_and_more(labels) + ": " + warning);
+    merged.warnings.push_back("For " + first_and_more(labels) + ": " + warning);
   }
   if (listed > kMostRankWarnings)
-    merged.warnings.emplace_back("There are more warnings; analyze a single rank's trace to see its own.");
+    merged.warnings.emplace_back("There are more warnings; analyse a single rank's trace to see its own.");
 }
 
 void warn_of_matching(const std::vector<Report>& reports, Report& merged) {

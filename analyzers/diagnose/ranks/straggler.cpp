@@ -13,14 +13,15 @@ namespace gapscope {
 const Topic kStraggler = {
     "straggler",
     "Ranks wait for a late one",
-    "A collective cannot finish until its last rank arrives. The others spin in its kernel meanwhile, so their GPUs "
-    "look busy and show no gap. A stall on one rank is paid for by all.",
-    "Given several ranks' traces, collectives are matched by their ends. The rank that spent least time in one came "
-    "last. Its own gaps just before give the cause; with none, it had more work or a slower GPU.",
-    "A slow network makes the collective long on every rank alike, the last one included. Among only some of a job's "
-    "ranks, the last may itself have waited for one that is not there.",
-    "Fix the late rank's own cause. If ranks take turns, make them pause together, such as by collecting garbage on "
-    "the same step. If one GPU is busy for longer, even out the batches, or check its clocks."};
+    "A collective cannot finish until its last rank arrives. Until then the other ranks spin in the collective's "
+    "kernel, so their GPUs look busy and show no gap. A stall on one rank therefore slows all of them.",
+    "A collective ends on all ranks at the same moment, so the rank that spent the least time in it arrived last. If "
+    "that rank's GPU was idle just before, the cause of those gaps is why it was late. Otherwise it has more work, or "
+    "a slower GPU.",
+    "A slow network makes the collective long on every rank, including the last one. If you analyse only some of a "
+    "job's ranks, the last of them may itself have waited for a rank that is missing.",
+    "Fix whatever stalls the late rank. If ranks take turns being late, make them pause together, for example by "
+    "collecting garbage on the same step. If one GPU works for longer, even out the batches or check its clocks."};
 
 namespace ranks {
 namespace {

@@ -72,7 +72,10 @@ Value ranks_data(const Report& report, const std::vector<RankRow>& rows, size_t 
             {"waiting", waiting.data()},
             {"late", late.data()}};
   };
-  return {{"start", whole.start}, {"end", whole.end}, {"rows", first_of(rows, kMostRows, row_data)}};
+  return {{"noun", device_noun(report)},
+          {"start", whole.start},
+          {"end", whole.end},
+          {"rows", first_of(rows, kMostRows, row_data)}};
 }
 
 }  // namespace gapscope::html

@@ -107,6 +107,7 @@ interface RankRow {
 }
 
 interface Ranks {
+  noun: string;
   start: number;
   end: number;
   rows: RankRow[];

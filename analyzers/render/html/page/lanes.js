@@ -1,7 +1,7 @@
 /* exported LEFT_OUT_TIP, gapsIn, Pieces, drawKnown, shareOver, workOf, workLanes, threadLane */
 
 const LEFT_OUT_TIP =
-  "To stay small, the page leaves this part out.\nTo see it, analyze the trace with --from and --to.";
+  "To stay small, the page leaves this part out.\nTo see it, run gapscope analyze with --from and --to.";
 
 /** Of gaps in order of time. @param {Gap[]} gaps @param {number} start @param {number} end */
 function gapsIn(gaps, start, end) {

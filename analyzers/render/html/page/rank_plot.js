@@ -58,7 +58,7 @@ function rankPanel(ranks, first, runName, onPick) {
     ["late", "Other ranks are waiting for this one"],
   ];
   const view = panel(
-    rows[0].label.includes("Device") || rows[0].label.endsWith("GPUs") ? "The GPUs over time" : "The ranks over time",
+    `The ${ranks.noun}s over time`,
     [
       runTag(runName),
       el("span", "soft small", "Click a row to open it in the timeline."),

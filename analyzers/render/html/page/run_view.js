@@ -150,10 +150,12 @@ class RunView {
       ...warningViews(run.warnings),
       ...this.findingCards((one) => one.open && one.hang !== null),
       ...run.places.map(placesPanel),
-      ...(this.lateLeads ? [...ranks, this.timeSpent()] : [this.timeSpent(), ...ranks]),
+      ...(this.lateLeads ? ranks : []),
+      this.timeSpent(),
       ...this.observationCards((one) => one.leads && !isStraggler(one)),
       ...this.findingCards((one) => one.open && one.hang === null),
       ...this.observationCards((one) => one.open && !one.leads && !isStraggler(one)),
+      ...(this.lateLeads ? [] : ranks),
       this.panels.element,
       flamePanel(run),
       ...this.closedCards(),
@@ -166,7 +168,7 @@ class RunView {
             el("code", "command", command),
           ]),
         ),
-      facts.length > 0 && panel("The machine", [], el("dl", "facts", ...facts)),
+      facts.length > 0 && fold("The machine that the trace was taken on", el("dl", "facts", ...facts)),
     );
   }
 }
