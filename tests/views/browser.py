@@ -129,7 +129,8 @@ class Firefox(Browser):
     """Driven by WebDriver BiDi, on a port of the loopback interface that it picks itself."""
     PROGRAM = shutil.which(os.environ.get("FIREFOX", "firefox-esr")) or shutil.which("firefox")
     SETTINGS = {"network.dns.disabled": True, "network.proxy.type": 0, "network.trr.mode": 5,
-                "dom.ipc.processPrelaunch.enabled": False, "ui.systemUsesDarkTheme": 0}
+                "dom.ipc.processPrelaunch.enabled": False, "dom.ipc.keepProcessesAlive.file": 1,
+                "browser.sessionhistory.max_total_viewers": 0, "ui.systemUsesDarkTheme": 0}
 
     def __init__(self):
         import websocket  # which Chromium's tests can do without

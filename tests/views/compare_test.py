@@ -77,7 +77,7 @@ class Compare(unittest.TestCase):
                                 ([good, saved("cut.json", json.dumps(report)[:900])], "cut short"),
                                 ([good, SAMPLES / "comparison.json"], "itself a comparison"),
                                 ([good, SCRATCH / "absent"], "no such file"),
-                                ([good, saved("whole.json", report), "--from", "1ms"], "narrows traces"),
+                                ([good, saved("whole.json", report), "--from", "1ms"], "--from "),
                                 ([PROBE, PROBE, "--fail-above", "1"], "probes have none"),
                                 ([good, good, "--format", "csv"], "text, json or html")]:
             with self.subTest(words):

@@ -22,12 +22,17 @@ TORN = r"""(() => {
 
 
 class Phones(PageCase):
-    def test_nothing_is_cut_or_torn_apart(self):
+    def test_numbers_stay_with_their_units(self):
+        self.open("analyze", training(), width=390)
+        for width in range(300, 390, 10):
+            self.each("main", f"e.style.width = '{width}px'")
+            self.assertEqual(self.browser.value(TORN), [])
+
+    def test_nothing_is_cut(self):
         self.open("analyze", RECORDINGS / "graph-straggler-v1.gapscope", width=390)
         self.each("details", "e.open = true")
         for width in self.each_width():
             self.assert_nothing_sticks_out(width)
-            self.assertEqual(self.browser.value(TORN), [])
             for canvas in (TIMELINE, ".ranks canvas"):
                 room = self.boxes(canvas)[0]["width"]
                 self.assertEqual([one for one in self.written(canvas) if one["left"] < 0 or one["right"] > room], [])
