@@ -30,10 +30,12 @@ StackId stack_during(const Thread& thread, const Interval& call) {
   return seen.empty() ? StackId::kNone : seen[seen.size() / 2].stack;
 }
 
-// A socket may be made anew for each request.
+// A socket may be made anew for each request. A futex has no path, so there only the stack tells one wait from another.
 bool are_alike(const Thread& thread, const OsCall& a, const OsCall& b) {
-  return a.name == b.name && (a.path == b.path || (stack_during(thread, a) != StackId::kNone &&
-                                                   stack_during(thread, a) == stack_during(thread, b)));
+  const StackId stack = stack_during(thread, a);
+  const bool same_stack = stack == stack_during(thread, b);
+  if (a.name != b.name) return false;
+  return a.path == b.path ? same_stack || a.path != StringId::kEmpty : same_stack && stack != StackId::kNone;
 }
 
 // Those that were seen during the wait, or else during the nearest one like it.
