@@ -30,6 +30,8 @@ CommandOptions watch_options() {
   add("hang-after", value_named("TIME")->default_value("15s"), "report a hang within this time");
   add("burst", value_named("TIME")->default_value("2s"), "how long a burst of full recording lasts");
   add("every", value_named("TIME")->default_value("600s"), "the time between bursts while nothing changes");
+  add("max-bursts", value_named<int>("N")->default_value(500),
+      "after this many, only sample a process from outside; CUPTI keeps about 0.1 MB after each");
   add("max-size", value_named("SIZE"), "the folder's size limit; the oldest files are deleted first (default: 200MB)");
   add_launching_options(options);
   return options;
@@ -43,7 +45,8 @@ int run_watch(const Arguments& arguments) {
   supervisor::Settings settings = launching_settings(options);
   settings.watch = {*time_within(options, "burst", 10 * kMs, 60 * kSecond),
                     *time_within(options, "every", 10 * kMs, kYear), options.has("every"),
-                    *time_within(options, "hang-after", 3 * kSecond, kYear)};
+                    *time_within(options, "hang-after", 3 * kSecond, kYear), options.get<int>("max-bursts").value()};
+  if (settings.watch->most_bursts < 0) options.fail("--max-bursts takes a number from 0 up");
   settings.max_bytes = kCaptureBytes;
   settings.output = "the memory for a burst";
 

@@ -51,6 +51,7 @@ struct Channel {
   std::atomic<bool> recording_gpu;  // ends first, so that the host is recorded for as long as the GPU
   bool watching;                    // collections are wanted at all times
   std::atomic<bool> over;           // recording will not resume
+  int most_bursts;                  // for which a watch attaches CUPTI to one process
   uint32_t supervisor;
   uint32_t reader;  // where Yama lets only an ancestor read a process: the one of ours that each must name instead
   char cupti_path[4096];  // the user's choice, or empty

@@ -20,8 +20,6 @@ constexpr int64_t kBetweenSteps = 20 * kMillisecond;
 // A recording has no other way to see the GPU, so it waits for longer queues: of up to 3.2 s, against 0.8 s.
 constexpr int kTriesOfWatch = 5;
 constexpr int kTriesOfRecording = 7;
-// CUPTI keeps about 0.1 MB each time (docs/figures.md).
-constexpr int kMostAttachments = 500;
 constexpr int64_t kPauseAfterQuickTries = 60'000 * kMillisecond;
 
 Switcher* the_switcher = nullptr;
@@ -48,8 +46,8 @@ const char* Switcher::why_unsafe() {
   // Detaching breaks graphs. So a recording attaches CUPTI for good, and a watch does without.
   if (use_.has_graphs && (is_attached || channel_.watching))
     return "the program uses CUDA graphs, which detaching CUPTI would break";
-  if (channel_.watching && !is_attached && attachments_ == kMostAttachments)
-    return "CUPTI has been attached so often that the memory which it keeps would begin to matter";
+  if (channel_.watching && !is_attached && attachments_ >= channel_.most_bursts)
+    return "the process has had its --max-bursts, each of which leaves some memory behind in CUPTI";
   return nullptr;
 }
 

@@ -24,6 +24,7 @@ struct WatchSettings {
   int64_t every = 0;            // from one routine burst to the next
   bool every_is_fixed = false;  // by the user, whatever that costs
   int64_t hang_after = 0;
+  int most_bursts = 0;  // of each process
 };
 
 class Observer;

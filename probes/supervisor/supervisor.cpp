@@ -26,6 +26,7 @@ void tell_unrecorded(const Settings& settings, std::string_view why) {
 void tell_probes(const Settings& settings, rec::Channel& channel) {
   settings.cupti.copy(channel.cupti_path, sizeof channel.cupti_path - 1);
   channel.watching = settings.watch.has_value();
+  if (settings.watch) channel.most_bursts = settings.watch->most_bursts;
   channel.launchers.wanted = !settings.records_whole_run();
   channel.range.by = settings.range_by;
   channel.range.first_step = settings.first_step;

@@ -98,6 +98,12 @@ class WatchBursts(Watching, RecordCase):
         self.assertFalse(report["estimated"])
         self.assertGreater(report["devices"][0]["busy_ns"], 100 * MS)
 
+    def test_bursts_end_at_their_limit(self):
+        job = self.start(driving("while True: steps(10)"), ["--every", "300ms", "--burst", "100ms", "--max-bursts", "2"])
+        self.assertIn("--max-bursts", job.stderr.readline())
+        job.kill()
+        self.assertRegex("".join(job.stdout.read().split()), "^0*1+0+1+0+$")
+
     def test_cupti_is_left_alone_where_switching_it_is_unsafe(self):
         graph = "gpu.gpu_call(b'cuStreamBeginCapture'); gpu.gpu_call(b'cuStreamEndCapture'); "
         for variable, code, why in (("graphs-12.4", "", "CUDA 13"), ("resident", "", "was never idle"),
