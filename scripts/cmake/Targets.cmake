@@ -27,6 +27,27 @@ function(gapscope_test name)
   catch_discover_tests(${name} TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 300)
 endfunction()
 
+# gapscope_script_tests(PREFIX): one CTest case for each class in this folder's test_*.py. These end-to-end tests drive
+# processes and signals, which Python says more briefly.
+function(gapscope_script_tests prefix)
+  find_program(GAPSCOPE_PYTHON python3)
+  file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+  foreach(script ${scripts})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+    file(STRINGS ${script} classes REGEX "^class .*(RecordCase|ModuleCase)")
+    foreach(line ${classes})
+      string(REGEX REPLACE "^class ([A-Za-z]+).*" "\\1" class "${line}")
+      add_test(NAME "${prefix}: ${class}" COMMAND ${GAPSCOPE_PYTHON} -B ${script} ${class})
+      set_tests_properties("${prefix}: ${class}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT
+                           "GAPSCOPE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/recorder")
+      # Some of these look for all GPU jobs on the machine, and others start several, whose load would spoil a diagnosis.
+      if(script MATCHES "test_(inspect|hangs|watch|lines|unnoticed|blocks)")
+        set_tests_properties("${prefix}: ${class}" PROPERTIES RESOURCE_LOCK gpu_jobs)
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
 # gapscope_embed(TARGET SYMBOL FILE): defines `const std::string_view gapscope::SYMBOL` as the text of FILE.
 function(gapscope_embed target symbol file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})

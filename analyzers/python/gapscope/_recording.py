@@ -44,15 +44,19 @@ class Recording:
         if not _one_at_a_time.acquire(blocking=False):
             raise Error("a block of this process is being recorded already")
         try:
-            self._start()
+            has_started = self._start()
         except BaseException:
             if self._recorder is None:
                 _one_at_a_time.release()
-            self.stop(interrupted=True)  # this raises the recorder's own error, if it has one
+            self.stop(interrupted=True)
             raise
+        if not has_started:
+            self.stop(interrupted=True)  # this raises the recorder's own error, if it has one
+            raise Error("the recorder could not start")
+        set_block_open(True)
         return self
 
-    def _start(self) -> None:
+    def _start(self) -> bool:
         self._path = self._report = None
         self._pid, self._folder = os.getpid(), Path.cwd()
         command = [str(PROGRAM), "record-block", "-q", f"--copies={copy_cells(self._scratch.path)}", *self._flags]
@@ -64,9 +68,7 @@ class Recording:
         with self._link.makefile("rb") as lines:
             channel = lines.readline().strip()
         self._is_open = native().open_block(channel, bytes(LIBRARIES / "libgapscope_cupti.so"))
-        if not self._is_open or not self._link.send(b"\0", socket.MSG_NOSIGNAL) or not self._link.recv(1):
-            raise Error("the recorder could not start")
-        set_block_open(True)
+        return bool(self._is_open and self._link.send(b"\0", socket.MSG_NOSIGNAL) and self._link.recv(1))
 
     def stop(self, interrupted: bool = False) -> None:
         """Waits for the GPU work that the block has queued, unless it was `interrupted` and so may be hung."""

@@ -1,0 +1,1 @@
+gapscope_script_tests(python)
