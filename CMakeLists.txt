@@ -3,6 +3,7 @@ project(gapscope VERSION 0.1.0 DESCRIPTION "Tells you why your GPU sits idle" LA
 
 option(GAPSCOPE_TESTS "Build the tests" ON)
 option(GAPSCOPE_CUDA "Build the CUDA parts when a toolkit is found" ON)
+set(GAPSCOPE_CUDA_HEADERS "" CACHE STRING "Folders with the headers of CUDA, CUPTI and NVTX, for a build with no nvcc")
 option(GAPSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 set(GAPSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -12,9 +13,14 @@ include(scripts/cmake/Targets.cmake)
 add_subdirectory(probes)
 add_subdirectory(collectors)
 add_subdirectory(analyzers)
-add_subdirectory(scenarios)
+if(NOT SKBUILD)  # a wheel has no scenarios
+  add_subdirectory(scenarios)
+endif()
 if(GAPSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
 include(scripts/cmake/Install.cmake)
+if(NOT SKBUILD)
+  include(scripts/cmake/Packages.cmake)
+endif()

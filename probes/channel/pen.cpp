@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "probes/channel/thread_id.h"
+
 namespace gapscope::rec {
 
 void Pen::put_down(Channel& channel) {
@@ -35,7 +37,7 @@ void Pen::count_lost(Channel& channel, int64_t start) {
 }
 
 Event on_this_thread(int64_t start, int64_t end) {
-  return {static_cast<uint32_t>(getpid()), static_cast<uint32_t>(gettid()), start, end};
+  return {static_cast<uint32_t>(getpid()), static_cast<uint32_t>(thread_id()), start, end};
 }
 
 void write_note(Channel& channel, std::string_view sentence) { write_once(channel, Note{{}, sentence}); }

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "probes/channel/thread_id.h"
 #include "probes/cupti/driver.h"
 #include "probes/cupti/nursery.h"
 #include "probes/cupti/selection.h"
@@ -48,7 +49,7 @@ void Attachment::take_buffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t
 
 void Attachment::attach(bool switchably) {
   const Nursery nursery(channel_, use_);
-  starter_ = gettid();
+  starter_ = rec::thread_id();
   library_.is_switched = switchably;
   if (switchably) pool_.reset();
   muted_ = false;
@@ -73,7 +74,7 @@ void Attachment::mute() {
 
 // NVIDIA asks that this be done at the end of a call, so we make one.
 void Attachment::detach() {
-  detacher_ = gettid();
+  detacher_ = rec::thread_id();
   library_.cuptiEnableDomain(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API);
   make_driver_call();
   if (detacher_.exchange(0) != 0) return void(library_.cuptiEnableDomain(0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API));
@@ -83,7 +84,8 @@ void Attachment::detach() {
 
 void Attachment::on_call(void* self, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/, const void* call) {
   auto& attachment = *static_cast<Attachment*>(self);
-  if (static_cast<const CUpti_CallbackData*>(call)->callbackSite != CUPTI_API_EXIT || attachment.detacher_ != gettid())
+  if (static_cast<const CUpti_CallbackData*>(call)->callbackSite != CUPTI_API_EXIT ||
+      attachment.detacher_ != rec::thread_id())
     return;
   attachment.detacher_ = 0;
   attachment.tuning_.undo(attachment.library_);

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
@@ -36,19 +37,47 @@ bool suits_driver(std::string_view name) {
   return std::atoi(name.data() + name.rfind('.') + 1) <= version / 1000;
 }
 
+// The site-packages folders that libraries have been loaded from. A wheel's own comes last, since it was loaded first.
+std::vector<std::string> python_environments() {
+  std::vector<std::string> found;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t /*size*/, void* list) {
+        constexpr std::string_view kEnding = "-packages/";
+        auto& folders = *static_cast<std::vector<std::string>*>(list);
+        const std::string_view path = object->dlpi_name;
+        if (const size_t at = path.rfind(kEnding); at != std::string_view::npos) {
+          const std::string folder(path.substr(0, at + kEnding.size()));
+          if (std::ranges::find(folders, folder) == folders.end()) folders.insert(folders.begin(), folder);
+        }
+        return 0;
+      },
+      &found);
+  return found;
+}
+
+// The CUPTI that pip or conda installed for the program comes first, because its framework may load that one later.
+std::vector<std::string> places_to_look() {
+  std::vector<std::string> folders;
+  for (const std::string& packages : python_environments()) {
+    for (const char* inside : {"nvidia/cu13/lib/", "nvidia/cuda_cupti/lib/", "../../"})
+      folders.push_back(packages + inside);
+  }
+  folders.emplace_back();  // the loader's own search
+  const char* home = std::getenv("CUDA_HOME");
+  for (const std::string toolkit : {home != nullptr ? home : GAPSCOPE_TOOLKIT, "/usr/local/cuda"}) {
+    for (const char* inside : {"/lib64/", "/extras/CUPTI/lib64/", "/lib/"}) folders.push_back(toolkit + inside);
+  }
+  return folders;
+}
+
 void* open_cupti(const std::string& chosen) {
   if (!chosen.empty()) return dlopen(chosen.c_str(), RTLD_LAZY);
   for (const char* name : kLibraryNames) {
     if (void* loaded = dlopen(name, RTLD_LAZY | RTLD_NOLOAD)) return loaded;
   }
-  std::vector<std::string> folders{""};
-  const char* home = std::getenv("CUDA_HOME");
-  for (const std::string toolkit : {home != nullptr ? home : GAPSCOPE_TOOLKIT, "/usr/local/cuda"}) {
-    for (const char* inside : {"/lib64/", "/extras/CUPTI/lib64/", "/lib/"}) folders.push_back(toolkit + inside);
-  }
-  for (const char* name : kLibraryNames) {
-    if (!suits_driver(name)) continue;
-    for (const std::string& folder : folders) {
+  for (const std::string& folder : places_to_look()) {
+    for (const char* name : kLibraryNames) {
+      if (!suits_driver(name)) continue;
       if (void* opened = dlopen((folder + name).c_str(), RTLD_LAZY)) return opened;
     }
   }

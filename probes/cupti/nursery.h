@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "probes/channel/pen.h"
+#include "probes/channel/thread_id.h"
 #include "probes/cupti/stand_down.h"
 
 namespace gapscope::cupti {
@@ -25,7 +26,7 @@ class Nursery {
     widened_ = sched_getaffinity(0, sizeof own_cpus_, &own_cpus_) == 0 &&
                sched_getaffinity(supervisor, sizeof job_cpus_, &job_cpus_) == 0 && !CPU_EQUAL(&own_cpus_, &job_cpus_) &&
                sched_setaffinity(0, sizeof job_cpus_, &job_cpus_) == 0;
-    if (CPU_COUNT(&job_cpus_) > 1) use.starter = gettid();
+    if (CPU_COUNT(&job_cpus_) > 1) use.starter = rec::thread_id();
   }
   Nursery(const Nursery&) = delete;
   Nursery& operator=(const Nursery&) = delete;

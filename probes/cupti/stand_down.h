@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "probes/channel/thread_id.h"
+
 namespace gapscope::cupti {
 
 constexpr const char* kLibraryNames[] = {"libcupti.so.13", "libcupti.so.12"};
@@ -35,7 +37,7 @@ struct Use {
 // Whether the calling thread was started by the probe, or by CUPTI for it.
 inline bool is_our_thread(int starter) {
   char name[17] = {};
-  return starter != gettid() && prctl(PR_GET_NAME, name) == 0 && std::strcmp(name, kThreadName) == 0;
+  return starter != rec::thread_id() && prctl(PR_GET_NAME, name) == 0 && std::strcmp(name, kThreadName) == 0;
 }
 
 }  // namespace gapscope::cupti

@@ -1,6 +1,6 @@
 include(../channel/Injected.cmake)
 gapscope_injected(gapscope_inside block.cpp marks.cpp)
 target_compile_options(gapscope_inside PRIVATE -fno-exceptions)
-if(GAPSCOPE_HAVE_CUDA)
-  target_include_directories(gapscope_inside SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+if(GAPSCOPE_CUDA_HEADERS)
+  target_include_directories(gapscope_inside SYSTEM PRIVATE ${GAPSCOPE_CUDA_HEADERS})
 endif()

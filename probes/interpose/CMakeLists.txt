@@ -7,4 +7,5 @@ target_link_options(gapscope_preload PRIVATE LINKER:--wrap=_Unwind_Find_FDE)  # 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_link_options(gapscope_preload PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/conditions.map)
 endif()
+target_link_options(gapscope_preload PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/newer.map)
 set_source_files_properties(lookups.cpp PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "probes/channel/thread_id.h"
 #include "probes/interpose/backtrace.h"
 #include "probes/interpose/births.h"
 #include "probes/interpose/cupti_threads.h"
@@ -107,7 +108,8 @@ void stop_observing() {
 }
 
 uint32_t own_tid() {
-  if (journal.tid == 0 && static_cast<uint32_t>(getpid()) == own_pid) journal.tid = static_cast<uint32_t>(gettid());
+  if (journal.tid == 0 && static_cast<uint32_t>(getpid()) == own_pid)
+    journal.tid = static_cast<uint32_t>(rec::thread_id());
   return journal.tid;
 }
 

@@ -228,6 +228,12 @@ WAKES(sem_post, is_shared_semaphore)
 GAPSCOPE_WRAP(pthread_barrier_wait, waiting_at_barrier(next, words))
 BLOCKS(pthread_join)  // woken by the journal, as the thread ends
 
+GAPSCOPE_PTHREAD_SINCE(pthread_mutex_clocklock, 2.30)
+GAPSCOPE_PTHREAD_SINCE(pthread_rwlock_clockrdlock, 2.30)
+GAPSCOPE_PTHREAD_SINCE(pthread_rwlock_clockwrlock, 2.30)
+GAPSCOPE_PTHREAD_SINCE(pthread_cond_clockwait, 2.30)
+GAPSCOPE_PTHREAD_SINCE(sem_clockwait, 2.30)
+
 // The one function with seven arguments. C++20's atomic waits, Rust's locks and many others reach futexes through it.
 GAPSCOPE_NEXT(syscall)
 [[gnu::visibility("default")]] Word wrap_syscall(Word, Word, Word, Word, Word, Word, Word) __asm__("syscall");

@@ -58,3 +58,11 @@ class Next {
     const Words words{{a, b, c, d, e, f}};                                                                \
     return __VA_ARGS__;                                                                                   \
   }
+
+// Follows the wrapper of a function that glibc 2.28 lacks. Only code that was linked against that version then finds
+// ours. A program that tests for the function, with dlsym or a weak symbol, gets the answer that its libc gives.
+#define GAPSCOPE_SINCE(symbol, version) __asm__(".symver " #symbol ", " #symbol "@GLIBC_" #version ", remove");
+// glibc 2.34 took over libpthread's functions, and gave each a second version.
+#define GAPSCOPE_PTHREAD_SINCE(symbol, version)                \
+  __asm__(".symver " #symbol ", " #symbol "@GLIBC_" #version); \
+  GAPSCOPE_SINCE(symbol, 2.34)

@@ -1,6 +1,6 @@
 include(../channel/Injected.cmake)
-if(GAPSCOPE_HAVE_CUDA)
+if(GAPSCOPE_CUDA_HEADERS)
   gapscope_injected(gapscope_ranges ranges.cpp)
   target_compile_options(gapscope_ranges PRIVATE -fno-exceptions)
-  target_include_directories(gapscope_ranges SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_include_directories(gapscope_ranges SYSTEM PRIVATE ${GAPSCOPE_CUDA_HEADERS})
 endif()

@@ -1,6 +1,2 @@
 gapscope_library(gapscope_supervisor gapscope_outside)
-foreach(probe gapscope_preload gapscope_dotnet gapscope_cupti gapscope_ranges gapscope_inside)
-  if(TARGET ${probe})
-    add_dependencies(gapscope_supervisor ${probe})
-  endif()
-endforeach()
+add_dependencies(gapscope_supervisor gapscope_probes)

@@ -1,4 +1,4 @@
-# Language levels, warnings, output folders and the optional CUDA toolkit (GAPSCOPE_HAVE_CUDA).
+# Language levels, warnings, output folders and the optional CUDA toolkit (GAPSCOPE_HAVE_CUDA, GAPSCOPE_CUDA_HEADERS).
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -43,6 +43,7 @@ if(GAPSCOPE_CUDA)
       add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Werror>")
     endif()
     set(GAPSCOPE_HAVE_CUDA ON)
+    set(GAPSCOPE_CUDA_HEADERS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
   endif()
 endif()
 message(STATUS "CUDA parts: ${GAPSCOPE_HAVE_CUDA}")

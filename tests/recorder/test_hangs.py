@@ -47,6 +47,7 @@ class HangChecks:
                 self.assertEqual(hang["cause"], cause, said)
                 self.assertEqual([marker for marker in map(marker_at, hang["chain"]) if marker], markers, said)
                 self.assertIn(words, said)
+                self.assertEqual(hang["cycle_start"] is not None, cause == "deadlock")
 
     def test_python_locks(self, interpreter=sys.executable):
         self.assert_hangs([

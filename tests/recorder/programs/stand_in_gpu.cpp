@@ -16,6 +16,7 @@
 #include <string_view>
 #include <thread>
 
+#include "probes/channel/thread_id.h"
 #include "tests/recorder/programs/gpu_step.h"
 
 namespace {
@@ -113,7 +114,7 @@ uint64_t wall_clock() {
   return static_cast<uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_nsec + clock_shift);
 }
 
-uint32_t thread_id() { return cupti.system_ids ? static_cast<uint32_t>(gettid()) : 1; }
+uint32_t thread_id() { return cupti.system_ids ? static_cast<uint32_t>(gapscope::rec::thread_id()) : 1; }
 
 void add_call(CUpti_CallbackId id, uint64_t start, uint64_t end) {
   ++last_correlation;
@@ -166,7 +167,7 @@ void add_graph(CUpti_ActivityKernel9 kernel, bool unlucky) {
 }
 
 bool load_injection() {
-  launching_thread = gettid();
+  launching_thread = gapscope::rec::thread_id();
   if (misbehaves("with-thread"))
     std::thread([] {
       prctl(PR_SET_NAME, "cuda-EvtHandlr");
@@ -264,7 +265,8 @@ void gpu_step(int microseconds) {
 GAPSCOPE_JAVA_STEP
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-CUresult cuCtxGetCurrent(CUcontext* /*context*/) {
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  *context = reinterpret_cast<CUcontext>(&cupti);
   CUpti_CallbackData call{};
   call.callbackSite = CUPTI_API_EXIT;
   if (cupti.follows_calls) cupti.callback(cupti.callback_data, CUPTI_CB_DOMAIN_DRIVER_API, 0, &call);
@@ -272,7 +274,10 @@ CUresult cuCtxGetCurrent(CUcontext* /*context*/) {
 }
 
 CUresult cuCtxPushCurrent(CUcontext /*context*/) { return CUDA_SUCCESS; }
-CUresult cuEventCreate(CUevent* /*event*/, unsigned /*flags*/) { return CUDA_SUCCESS; }
+CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) {
+  *event = reinterpret_cast<CUevent>(&cupti);
+  return CUDA_SUCCESS;
+}
 extern "C" CUresult cuCtxRecordEvent(CUcontext /*context*/, CUevent /*event*/) { return CUDA_SUCCESS; }
 CUresult cuEventQuery(CUevent /*event*/) { return misbehaves("resident") ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS; }
 
@@ -315,7 +320,7 @@ CUptiResult cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle /*handle*/
 }
 
 CUptiResult cuptiFinalize() {
-  if (gettid() != launching_thread || capturing) std::abort();
+  if (gapscope::rec::thread_id() != launching_thread || capturing) std::abort();
   const std::lock_guard lock(cupti.mutex);
   cupti.kinds.clear();
   cupti.calls.clear();
@@ -360,7 +365,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 }
 
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
-  if (gettid() != launching_thread) std::abort();  // a real one can crash in a launch that runs meanwhile
+  // A real one can crash in a launch that runs meanwhile.
+  if (gapscope::rec::thread_id() != launching_thread) std::abort();
   const std::lock_guard lock(cupti.mutex);
   cupti.kinds.erase(kind);
   return CUPTI_SUCCESS;
