@@ -147,7 +147,8 @@ void WaitWatch::look_at_runner(const rec::Event& thread, Process& process, Task&
 }
 
 void WaitWatch::look_at_process(uint32_t pid, Process& process, Closeness closeness) {
-  const bool wants_runners = !process.runs_python || (process.uses_gpu && closeness.gpu_waits);
+  const bool wants_sleepers = !process.runs_python || (process.uses_gpu && closeness.gpu_waits);
+  const bool wants_runners = wants_sleepers || (process.uses_gpu && closeness.runners);
   const bool looks_closely = closeness.gpu_waits || closeness.everything;
   const auto look_at = [&](const rec::Event& thread, Task& task) {
     const int looks = looks_closely ? 1 : never_sleeps(thread, task.sleeps) ? kLooksAtOnce : 0;
@@ -167,7 +168,7 @@ void WaitWatch::look_at_process(uint32_t pid, Process& process, Closeness closen
     if (task.sleep) {
       const bool stuck =
           now - task.moved_at >= kStuckAfter && !task.sleeping_stack && (!process.runs_python || task.needs_stack);
-      if ((may_launch && looks_closely) || stuck) look_at_sleeper(thread, process, task);
+      if ((may_launch && wants_sleepers && looks_closely) || stuck) look_at_sleeper(thread, process, task);
     } else if (may_launch && !is_new) {
       look_at(thread, task);
     } else if (wants_runners && !is_new &&

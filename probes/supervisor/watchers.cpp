@@ -78,11 +78,23 @@ void Watchers::start() {
       20ms, [this] { sources_.poll(); }, [this] { sources_.finish(); });
 }
 
+void Watchers::note_work(const rec::Work& work) {
+  constexpr int64_t kLongGap = 10 * rec::kMillisecond;
+  if (!work.overdue && work.start - worked_at_ >= kLongGap) stalled_at_ = work.start;
+  (work.overdue ? overdue_at_ : worked_at_) = work.end;
+}
+
+// Stopping threads to read their stacks slows a job that the host limits, so a block does that only while it has long
+// gaps. We hear of the GPU's work up to 0.3 s late.
 outside::Closeness Watchers::closeness() const {
   constexpr int64_t kQuietAfter = 1000 * rec::kMillisecond;
-  const bool is_quiet = rec::clock_now() - worked_at_ >= kQuietAfter;
+  constexpr int64_t kInGapAfter = 300 * rec::kMillisecond;
+  constexpr int64_t kNextGapWithin = 3000 * rec::kMillisecond;
+  const int64_t now = rec::clock_now();
+  const bool is_quiet = now - worked_at_ >= kQuietAfter;
   return {.waits = is_quiet || !has_libc_probe_,
           .gpu_waits = from_outside_ || (is_quiet && overdue_at_ > worked_at_),
+          .runners = !has_libc_probe_ && (now - worked_at_ >= kInGapAfter || now - stalled_at_ < kNextGapWithin),
           .everything = !has_libc_probe_};
 }
 

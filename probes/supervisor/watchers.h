@@ -30,7 +30,7 @@ class Watchers {
   void add_process(uint32_t pid);
   void add_gpu(std::string_view uuid) { machine_.add_gpu(uuid); }
   void add_ranges(const rec::RangeStackPlace& place) { waits_.add_ranges(place); }
-  void note_work(const rec::Work& work) { (work.overdue ? overdue_at_ : worked_at_) = work.end; }
+  void note_work(const rec::Work& work);
 
  private:
   outside::Closeness closeness() const;
@@ -40,6 +40,7 @@ class Watchers {
   bool has_libc_probe_;
   std::atomic<int64_t> worked_at_ = rec::clock_now();
   std::atomic<int64_t> overdue_at_ = 0;
+  std::atomic<int64_t> stalled_at_ = 0;  // the end of the last long gap
   outside::PerfWatch* perf_;
   bool read_counters_;
   outside::ProcessWatch processes_;

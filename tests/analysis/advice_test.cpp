@@ -136,6 +136,22 @@ TEST_CASE("the lines behind slow launches get their true shares, however long a 
   CHECK(finding.lines[0].share == Approx(0.75).margin(0.05));
 }
 
+TEST_CASE("slow launches do not swallow the long stalls on their line") {
+  Stage stage;
+  stage.main.seen_in({"/app/train.py:main:20"}, 2 * kSecond);
+  for (int step = 0; step < 30; ++step) {
+    for (Ns launch = 0; launch < 1500; ++launch) {
+      stage.main.launch(kUs);
+      stage.main.now += 20 * kUs + launch * 7 % 19 * kUs;
+    }
+    stage.main.computes(12 * kMs);
+  }
+  const auto findings = analysed(stage).findings;
+  REQUIRE(findings.size() >= 2);
+  CHECK(findings[0].cause == "launch_bound");
+  CHECK(findings[1].cause == "host_compute");
+}
+
 TEST_CASE("pinning gains the time by which the copies get shorter, though that is busy time") {
   constexpr uint64_t kBytes = 25'600'000;  // a millisecond's worth on PCIe 4
   Stage stage;

@@ -1,4 +1,4 @@
-"""Prints what a mark costs when nothing records, beside an empty function. usage: PYTHONPATH=build/python bench_marks.py"""
+"""Prints what a mark costs when nothing records, beside an empty function."""
 import timeit
 
 import gapscope

@@ -126,4 +126,5 @@ def beside_torch_profiler():
 
 with warnings.catch_warnings(record=True) as caught:
     result = globals()[sys.argv[1]]()
-print(json.dumps({**result, "warnings": sorted({str(one.message) for one in caught if "gapscope" in str(one.message)})}))
+ours = {str(one.message) for one in caught if "gapscope" in str(one.message)}
+print(json.dumps({**result, "warnings": sorted(ours)}))

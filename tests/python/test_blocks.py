@@ -53,8 +53,8 @@ say(summary(run), os.popen("env").read().count("CUDA_INJECTION"))
     def test_each_python(self):
         for python in PYTHONS:
             with self.subTest(python):
-                self.assertEqual(self.said_by(SUMMARY + "work(2)\nwith record() as run: work()\nsay(summary(run))", python),
-                                 [self.right()])
+                code = SUMMARY + "work(2)\nwith record() as run: work()\nsay(summary(run))"
+                self.assertEqual(self.said_by(code, python), [self.right()])
 
     def test_it_says_what_it_lacks(self):
         text, = self.said_by("with record() as run: work()\nsay(str(run.report))")
@@ -126,8 +126,29 @@ say(run.report.estimated, run.report.warnings)
         self.assertTrue(estimated)
         self.assertIn("cannot be loaded as CUPTI", " ".join(warnings))
 
+    def test_native_code_that_compiles_is_recognised(self):
+        causes, = self.said_by("""
+nvrtc = ctypes.CDLL(os.environ.get("CUDA_HOME", "/usr/local/cuda") + "/lib64/libnvrtc.so")
+
+def compile_kernel(number):
+    program = ctypes.c_void_p()
+    source = b"__global__ void k(double* x) { *x = pow(sin(*x), tgamma(*x + %d)); }" % number
+    nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"k.cu", 0, None, None)
+    assert nvrtc.nvrtcCompileProgram(program, 0, None) == 0
+
+work(2)
+compile_kernel(0)
+with record() as run:
+    for number in range(1, 40):
+        work(5, pause=0)
+        compile_kernel(number)
+say([finding.cause for finding in run.report.findings if finding.cause != "preempted"])
+""", STAND_IN="with-thread", CUDA_CACHE_DISABLE="1")
+        self.assertEqual(causes[0], "jit_compile")
+
     def record_fault(self, fault):
-        result = self.run_plainly([sys.executable, HERE / "in_a_block.py", self.file, FAULTS, fault], CUPTI=str(self.cupti))
+        result = self.run_plainly([sys.executable, HERE / "in_a_block.py", self.file, FAULTS, fault],
+                                  CUPTI=str(self.cupti))
         self.assertEqual(result.returncode, 0, result.stderr)
 
     def test_a_lock_is_not_tied_to_what_another_wait_was_for(self):
@@ -169,7 +190,7 @@ def job():
         self.assert_marked()
 
     def test_with_nothing_recording_they_load_nothing(self):
-        self.assertEqual(self.said_by(self.JOB + "job()\nsay('libgapscope' in open('/proc/self/maps').read())"), [False])
+        self.assertNotIn("libgapscope", *self.said_by(self.JOB + "job()\nsay(open('/proc/self/maps').read())"))
 
 
 @needs_stand_in
@@ -179,7 +200,8 @@ class Notebook(ModuleCase):
         cells = [PRELUDE, "with record() as slow:\n    work(40)\nslow.report",
                  "slow.report.findings[0].culprit.location",
                  "frame = slow.report.to_pandas()\nframe.groupby('cause').length_ns.sum().idxmax()",
-                 "with record() as fast:\n    work(200, pause=0)\ncomparison = gapscope.compare(slow, fast)\ncomparison",
+                 "with record() as fast:\n    work(200, pause=0)\n"
+                 "comparison = gapscope.compare(slow, fast)\ncomparison",
                  "comparison.workloads[0].differences[0].verdict"]
         notebook = self.folder / "job.ipynb"
         notebook.write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [

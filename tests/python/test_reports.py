@@ -88,8 +88,9 @@ class Reports(ModuleCase):
 
     def test_the_command_passes_on_what_it_was_given(self):
         shows = ["sh", "-c", "env | grep -c ^LC_CTYPE; grep SigIgn /proc/self/status"]
-        recorded = ["env", "-u", "LANG", "-u", "LC_ALL", "-u", "LC_CTYPE", sys.executable, "-m", "gapscope", "record", "--"]
-        self.assertEqual(self.run_plainly([*recorded, *shows]).stdout, self.run_plainly([*recorded[:7], *shows]).stdout)
+        bare = ["env", "-u", "LANG", "-u", "LC_ALL", "-u", "LC_CTYPE"]
+        recorded = self.run_plainly([*bare, sys.executable, "-m", "gapscope", "record", "--", *shows])
+        self.assertEqual(recorded.stdout, self.run_plainly([*bare, *shows]).stdout)
 
 
 @needs_pythons

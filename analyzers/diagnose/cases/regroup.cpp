@@ -56,12 +56,21 @@ std::vector<Tally> join_pools(const IndexedTrace& index, std::vector<Tally> tall
   return groups;
 }
 
+// Late launches surround every stall of their job, but the work between two launches never takes this long.
+bool is_in_long_stalls(const Tally& tally) {
+  constexpr Ns kLong = 10 * kShortestStall;
+  Ns in_long = 0;
+  for (const Tally::Share& share : tally.shares) in_long += share.lost >= kLong ? share.lost : 0;
+  return is_most_of(in_long, tally.lost);
+}
+
 // Under a framework's loop everything is on one line of the user's, so the two must also occur at the same times.
 bool are_one_event(const Tally& leader, const Tally& other, const std::vector<DeviceGaps>& devices) {
   constexpr double kLeadsOften = 1.0 / 3;  // a small part need not show in every stall
   // Launches are late because of a sync just before them, but not because of whatever else their line does.
   const bool follows_sync = leader.cause == Cause::kSyncRoundtrip || leader.cause == Cause::kTinyCopies;
   if (other.cause == Cause::kLaunchBound && !follows_sync) return false;
+  if (leader.cause == Cause::kLaunchBound && is_in_long_stalls(other)) return false;
   return leader.in_warm_up() == other.in_warm_up() && may_rename(Renamer::kTask, other.cause) &&
          share_within(other, surroundings_of(leader, 0, devices), devices) >= kStrikesWith &&
          share_within(leader, surroundings_of(other, 0, devices), devices) >= kLeadsOften;
