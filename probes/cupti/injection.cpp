@@ -47,12 +47,14 @@ class GpuRecorder {
   void end_keeping(Use::State state);
   void work();
   bool wait_for_turn();
+  void bypass_locks(bool bypassed);
 
   rec::Channel& channel_;
   Use& use_;
   const pid_t pid_ = getpid();
   Switcher switcher_;
   int64_t keep_from_ = 0;
+  int64_t bypassed_at_ = 0;  // 0 while the locks' wrappers are in use
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -93,10 +95,21 @@ bool GpuRecorder::wait_for_turn() {
   return !changed_.wait_for(lock, kTurn, [&] { return finishing_.load(); });
 }
 
+// It is done again now and then, for the libraries that have been loaded and the functions that have been bound since.
+void GpuRecorder::bypass_locks(bool bypassed) {
+  constexpr int64_t kRenewal = 3000 * rec::kMillisecond;
+  const auto bypass = use_.bypass_locks.load();
+  if (bypass == nullptr || (bypassed ? rec::clock_now() - bypassed_at_ < kRenewal : bypassed_at_ == 0)) return;
+  bypass(bypassed);
+  bypassed_at_ = bypassed ? rec::clock_now() : 0;
+}
+
 void GpuRecorder::work() {
   do {
     try {
-      if (use_.state != Use::State::kOn && switcher_.want(is_wanted())) begin_keeping();
+      const bool wanted = is_wanted();
+      bypass_locks(!wanted && !channel_.recording);
+      if (use_.state != Use::State::kOn && switcher_.want(wanted)) begin_keeping();
       if (use_.state != Use::State::kOn) continue;
       relay_records(switcher_.attachment(), channel_, keep_from_, [this] { return wait_for_turn() && is_wanted(); });
       end_keeping(Use::State::kOff);
@@ -105,6 +118,7 @@ void GpuRecorder::work() {
       end_keeping(Use::State::kUnable);
     }
   } while (wait_for_turn());
+  bypass_locks(channel_.over);
   switcher_.give_up();
   end_keeping(Use::State::kUnable);
   const std::lock_guard lock(mutex_);

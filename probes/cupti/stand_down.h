@@ -29,6 +29,9 @@ struct Use {
   std::atomic<int> captures = 0;  // of streams, under way
   std::atomic<bool> has_graphs = false;
 
+  // The interposer's. The probe's thread calls it, being the only one of ours that is sure to see a recording begin.
+  std::atomic<void (*)(bool bypassed)> bypass_locks = nullptr;
+
   std::atomic<bool> claimed = false;  // the program uses CUPTI itself
   // The program's thread that starts ours, and meanwhile bears their name. 0 if ours have no CPU to spin on.
   std::atomic<int> starter = 0;

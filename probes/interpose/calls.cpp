@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "probes/interpose/shared_objects.h"
+#include "probes/interpose/shortcuts.h"
 #include "probes/interpose/timed.h"
 #include "probes/runtimes/hooks.h"
 
@@ -62,9 +63,9 @@ Word opening(Next& next, const Words& words, const char* name, bool stream, cons
 }
 
 Word forking(Next& next, const Words& words) {
-  if (!recording()) return next(words);
+  if (!recording()) return forking_between_changes(next, words);
   const int64_t start = rec::clock_now();
-  const Word result = next(words);
+  const Word result = forking_between_changes(next, words);
   if (static_cast<int>(result) > 0 && recording()) write_call({"fork", start, rec::clock_now()});
   return result;
 }

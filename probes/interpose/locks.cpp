@@ -10,6 +10,7 @@
 #include "probes/interpose/cupti_threads.h"
 #include "probes/interpose/sandboxes.h"
 #include "probes/interpose/shared_objects.h"
+#include "probes/interpose/shortcuts.h"
 #include "probes/interpose/wakers.h"
 #include "probes/runtimes/hooks.h"
 
@@ -180,8 +181,8 @@ GAPSCOPE_NEXT(pthread_mutex_trylock)
 GAPSCOPE_NEXT(pthread_rwlock_tryrdlock)
 GAPSCOPE_NEXT(pthread_rwlock_trywrlock)
 
-// A framework and the driver make dozens of these calls for each launch. So while nothing records, the wrapper is only
-// a test and a jump. The expression may use `next` and `object`.
+// These are called so often that, while nothing records, the wrapper is only a test and a jump. The expression may use
+// `next` and `object`.
 #define WRAP_FREQUENT(symbol, ...)                                                      \
   GAPSCOPE_NEXT(symbol)                                                                 \
   [[gnu::noinline]] static Word recording_##symbol(Word object) {                       \
@@ -211,6 +212,27 @@ BLOCKS(pthread_rwlock_timedwrlock)
 BLOCKS(pthread_rwlock_clockrdlock)
 BLOCKS(pthread_rwlock_clockwrlock)
 WAKES(pthread_rwlock_unlock, never_shared)
+
+// An alias is ours for certain, whereas the name may stand for another interposer's function.
+#define SHORTCUT(symbol)                                                   \
+  [[gnu::alias(#symbol), gnu::hot]] static Word own_##symbol(Word object); \
+  constexpr Shortcut shortcut_##symbol{own_##symbol, next_##symbol};
+
+SHORTCUT(pthread_mutex_lock)
+SHORTCUT(pthread_mutex_unlock)
+SHORTCUT(pthread_rwlock_rdlock)
+SHORTCUT(pthread_rwlock_wrlock)
+SHORTCUT(pthread_rwlock_unlock)
+
+// A forked child keeps the shortcuts for good. So there are none for the wakers of conditions and semaphores, through
+// which a loader's workers are followed.
+[[gnu::constructor]] static void offer_shortcuts() {
+  gapscope_cupti_use.bypass_locks = [](bool taken) {
+    take_shortcuts({{shortcut_pthread_mutex_lock, shortcut_pthread_mutex_unlock, shortcut_pthread_rwlock_rdlock,
+                     shortcut_pthread_rwlock_wrlock, shortcut_pthread_rwlock_unlock}},
+                   taken);
+  };
+}
 
 AWAITS(pthread_cond_wait, 0)
 AWAITS(pthread_cond_timedwait, 2)

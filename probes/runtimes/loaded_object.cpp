@@ -22,6 +22,12 @@ size_t count_by_gnu_hash(const uint32_t* table) {
 LoadedObject::LoadedObject(const dl_phdr_info& object) : path_(object.dlpi_name), base_(object.dlpi_addr) {
   for (const auto& segment : segments_of(object)) {
     if (segment.p_type == PT_DYNAMIC) dynamic_ = reinterpret_cast<const ElfW(Dyn)*>(base_ + segment.p_vaddr);
+    const uintptr_t start = base_ + segment.p_vaddr;
+    if (segment.p_type == PT_GNU_RELRO) writable_from_ = std::max(writable_from_, start + segment.p_memsz);
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) {
+      writable_from_ = std::max(writable_from_, start);
+      writable_until_ = start + segment.p_memsz;
+    }
   }
 }
 
@@ -49,13 +55,29 @@ std::optional<LoadedObject> LoadedObject::named(std::string_view ending) {
   return first([&](const dl_phdr_info& object) { return std::string_view(object.dlpi_name).ends_with(ending); });
 }
 
+// The loader has made it absolute, unless the section is read-only.
+uintptr_t LoadedObject::address_in(const ElfW(Dyn) & entry) const {
+  return entry.d_un.d_ptr < base_ ? base_ + entry.d_un.d_ptr : entry.d_un.d_ptr;
+}
+
+// On x86-64 and aarch64, three words of the loader's are followed by one for each of the linkage table's relocations.
+std::span<void*> LoadedObject::writable_call_slots() const {
+  uintptr_t first = 0;
+  size_t count = 0;
+  for (const ElfW(Dyn)* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_PLTGOT) first = address_in(*entry) + 3 * sizeof(void*);
+    if (entry->d_tag == DT_PLTRELSZ) count = entry->d_un.d_val / sizeof(ElfW(Rela));
+  }
+  if (first < writable_from_ || first + count * sizeof(void*) > writable_until_ || first == 0) return {};
+  return {reinterpret_cast<void**>(first), count};
+}
+
 std::span<char> LoadedObject::symbol(std::string_view name) const {
   const ElfW(Sym)* symbols = nullptr;
   const char* names = nullptr;
   size_t count = 0;
   for (const ElfW(Dyn)* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    // The loader has made these absolute, unless the section is read-only.
-    const uintptr_t address = entry->d_un.d_ptr < base_ ? base_ + entry->d_un.d_ptr : entry->d_un.d_ptr;
+    const uintptr_t address = address_in(*entry);
     if (entry->d_tag == DT_SYMTAB) symbols = reinterpret_cast<const ElfW(Sym)*>(address);
     if (entry->d_tag == DT_STRTAB) names = reinterpret_cast<const char*>(address);
     if (entry->d_tag == DT_HASH) count = reinterpret_cast<const uint32_t*>(address)[1];

@@ -6,7 +6,8 @@ import subprocess
 import sys
 import unittest
 
-from harness import BUILD, GAPSCOPE, MS, PROGRAMS, STAND_IN, RecordCase, line_of, main, needs_stand_in, wait_until
+from harness import (BUILD, GAPSCOPE, MS, PROGRAMS, RECORDED, STAND_IN, RecordCase, line_of, main, needs_stand_in,
+                     wait_until)
 
 WATCHED = PROGRAMS / "watched.py"
 PROMTOOL = shutil.which("promtool", path=f"{BUILD}/promtool/usr/bin:{os.environ['PATH']}")
@@ -99,7 +100,7 @@ class WatchBursts(Watching, RecordCase):
         self.assertGreater(report["devices"][0]["busy_ns"], 100 * MS)
 
     def test_bursts_end_at_their_limit(self):
-        job = self.start(driving("while True: steps(10)"), ["--every", "300ms", "--burst", "100ms", "--max-bursts", "2"])
+        job = self.start(driving("while True: steps(10)"), ["--every=300ms", "--burst=100ms", "--max-bursts=2"])
         self.assertIn("--max-bursts", job.stderr.readline())
         job.kill()
         self.assertRegex("".join(job.stdout.read().split()), "^0*1+0+1+0+$")
@@ -137,6 +138,23 @@ class Ranges(RecordCase):
     def test_cupti_leaves_after_the_duration(self):
         said = self.record(driving("steps(20); steps(1200)"), ["--duration", "500ms"])
         self.assertEqual(said.stdout.split(), ["1", "0"])
+
+    def test_locks_are_called_directly_outside_the_range(self):
+        relocations = subprocess.check_output(["readelf", "--relocs", "--wide", STAND_IN], text=True).splitlines()
+        offset = next(line.split()[0] for line in relocations if "JUMP_SLOT" in line and " pthread_mutex_lock" in line)
+        said = self.record(driving(f"""
+slot = ctypes.c_void_p.from_address(ctypes.c_size_t.from_address(gpu._handle).value + 0x{offset})
+direct = ctypes.cast(ctypes.CDLL("libc.so.6").pthread_mutex_lock, ctypes.c_void_p).value
+for count, call in ((200, b"cuProfilerStart"), (30, b"cuProfilerStop"), (600, b"cuProfilerStop")):
+    steps(count)
+    print(slot.value == direct)
+    gpu.gpu_call(call)
+"""), ["--capture-range"])
+        self.assertEqual(said.stdout.split()[1::2], ["True", "False", "True"])
+
+    def test_a_late_range_still_sees_who_holds_a_lock(self):
+        self.record([RECORDED / "stalls", "mutex"], ["--steps", "60:100"])
+        self.assertEqual(self.finding("file_io")["chain"][0]["call"], "pthread_mutex_lock")
 
     def test_an_old_cupti_stays_attached_and_records_the_same(self):
         said = self.record(driving("steps(20); steps(20); steps(50)"), ["--steps", "20:40"], STAND_IN="cuda-12.1")
