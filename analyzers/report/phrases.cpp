@@ -131,7 +131,9 @@ std::string doing_text(const Actor& actor) {
   const std::string call = shortened(actor.call, kLongestCall);
   if (is_from_log(actor)) return call.empty() ? "" : "'" + call + "'";
   std::string text;
-  if (!call.empty()) text += " in " + call;
+  // A collection's "call" is its runtime and generation.
+  if (!call.empty())
+    text += call.find(", generation ") == std::string::npos ? " in " + call : " in a collection (" + call + ")";
   if (!actor.path.empty()) text += " on " + actor.path;
   if (!actor.function.empty() && actor.function != "<module>")
     text += (call.empty() ? " in " : ", from ") + function_text(actor.function);
@@ -241,6 +243,7 @@ std::string phases_text(const DeviceSummary& device) {
 }
 
 std::string gain_text(double gain) {
+  if (gain < 0.0005) return "under 0.1% more throughput";
   return gain < 1 ? fmt::format("up to {} more throughput", percent_text(gain))
                   : fmt::format("up to {:.{}f} times the throughput", 1 + gain, gain < 9 ? 1 : 0);
 }

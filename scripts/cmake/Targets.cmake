@@ -42,7 +42,7 @@ function(gapscope_script_tests prefix)
                            "GAPSCOPE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/recorder")
       # Some of these look for all GPU jobs on the machine, and others start several, whose load would spoil a diagnosis.
       if(script MATCHES "test_(inspect|hangs|watch|lines|unnoticed|blocks)")
-        set_tests_properties("${prefix}: ${class}" PROPERTIES RESOURCE_LOCK gpu_jobs)
+        set_tests_properties("${prefix}: ${class}" PROPERTIES RESOURCE_LOCK gpu_jobs COST 100)  # so they start first
       endif()
     endforeach()
   endforeach()

@@ -88,7 +88,7 @@ std::vector<DeviceGaps> find_gaps(const Trace& trace, const Scope& scope) {
   const bool narrowed = scope.range || scope.window != kAllTime;
   if (narrowed && std::all_of(devices.begin(), devices.end(), [](const auto& device) { return device.span_ns == 0; })) {
     const Interval span = whole_span(*devices.front().device);
-    throw UserError(fmt::format("nothing of the GPU's span ({:.3f}s to {:.3f}s) lies in the part asked for",
+    throw UserError(fmt::format("the part that you selected has no GPU work, which runs from {:.3f}s to {:.3f}s",
                                 static_cast<double>(span.start) / kSecond, static_cast<double>(span.end) / kSecond));
   }
   return devices;

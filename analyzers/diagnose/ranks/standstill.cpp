@@ -52,8 +52,8 @@ void point_at_odd_ranks(Report& merged, Finding& finding) {
   } else if (!missing.empty()) {
     finding.title = topic.title;
     finding.fix =
-        "See whether those ranks still run, and whether their nodes were inspected. The log of a rank that has died "
-        "says why.";
+        "Check that those ranks are still running, and that their nodes were inspected. If a rank has died, look in "
+        "its log.";
     merged.standstill->seen = fmt::format("{}, and {} in none of the reports.", wait, are_text(missing, "is", "are"));
   } else {
     finding.title = "A collective never finishes";

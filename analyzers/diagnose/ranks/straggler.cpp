@@ -120,8 +120,8 @@ std::string straggler_fix(const Job& job, const RootCause& root, bool one_rank) 
   }
   if (one_rank) return fmt::format("On {}: {}", label, root.finding->fix);
   if (root.finding->is(Cause::kGcPause)) {
-    return "Make all ranks collect at once, so that the job pays for one pause and not for each: in Python, "
-           "gc.disable(), and gc.collect() on the same step everywhere.";
+    return "Make all ranks collect at the same time, so that the job pays for only one pause. In Python, call "
+           "gc.disable(), and then gc.collect() in the same step on every rank.";
   }
   return "On every rank: " + root.finding->fix;
 }
