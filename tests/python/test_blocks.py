@@ -71,6 +71,11 @@ except KeyError as error:
 """), [[7], self.right()])
         self.assertTrue((self.folder / "kept.gapscope").is_file())
 
+    def test_a_file_that_was_recorded_over_is_not_taken_for_the_first_run(self):
+        result = self.run_plainly([sys.executable, self.script(
+            "with record('a.gapscope') as first: work()\nwith record('a.gapscope'): work()\nfirst.report")])
+        self.assertIn("has changed or gone", result.stderr)
+
     def test_errors_leave_it_usable(self):
         *messages, after = self.said_by(SUMMARY + """
 def message(action):
@@ -104,6 +109,7 @@ except KeyboardInterrupt:
 """)])
         job.send_signal(signal.SIGINT)
         self.assertEqual(json.loads(job.stdout.readline()), ["hung", "lock.acquire()"])
+        self.assertIn("gapscope: Hung", job.stderr.read())
 
     def test_a_forked_child_leaves_the_block_to_its_parent(self):
         self.assertEqual(self.said_by(SUMMARY + """
@@ -189,6 +195,10 @@ def job():
         self.record([sys.executable, self.script(self.JOB + "job()")])
         self.assert_marked()
 
+    def test_a_bad_count_of_samples_is_left_out(self):
+        self.assertEqual(self.said_by("with record() as run: work(samples=(3, 4))\n"
+                                      "say(gapscope.analyze(run).devices[0].steps.units)"), [None])
+
     def test_with_nothing_recording_they_load_nothing(self):
         self.assertNotIn("libgapscope", *self.said_by(self.JOB + "job()\nsay(open('/proc/self/maps').read())"))
 
@@ -202,19 +212,24 @@ class Notebook(ModuleCase):
                  "frame = slow.report.to_pandas()\nframe.groupby('cause').length_ns.sum().idxmax()",
                  "with record() as fast:\n    work(200, pause=0)\n"
                  "comparison = gapscope.compare(slow, fast)\ncomparison",
-                 "comparison.workloads[0].differences[0].verdict"]
+                 "comparison.workloads[0].differences[0].verdict",
+                 "import queue, threading\nthreading.Timer(3, os.kill, [os.getpid(), 2]).start()\n"
+                 "try:\n    with record() as hung:\n        queue.Queue().get()\nexcept KeyboardInterrupt:\n    pass\n"
+                 "[actor.source for actor in hung.report.findings[0].chain]"]
         notebook = self.folder / "job.ipynb"
         notebook.write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [
             {"cell_type": "code", "source": cell.strip("\n"), "metadata": {}, "outputs": [], "execution_count": None}
             for cell in cells]}))
         result = self.run_plainly([JUPYTER, "--inplace", notebook], HOME=str(self.folder))
         self.assertEqual(result.returncode, 0, result.stderr)
-        _, report, location, cause, comparison, verdict = [
-            {kind: "".join(lines) for output in cell["outputs"] for kind, lines in output["data"].items()}
+        _, report, location, cause, comparison, verdict, hang = [
+            {kind: "".join(lines) for output in cell["outputs"]
+             for kind, lines in output.get("data", {}).items()}
             for cell in json.loads(notebook.read_text())["cells"]]
         self.assertIn("time.sleep(pause)", report["text/plain"])
         self.assertEqual([shown["text/plain"] for shown in (location, cause, verdict)],
                          [f"'In[1]:{PAUSE_LINE - 1}'", "'sleep'", "'faster'"])
+        self.assertEqual(hang["text/plain"], "['queue.Queue().get()']")
         for page in (report, comparison):
             self.assertRegex(page["text/html"], "^<iframe")
 

@@ -26,13 +26,32 @@ class Callbacks(ModuleCase):
         self.assertEqual((device["steps"]["count"], device["steps"]["units"]), (steps, 4))
         self.assertEqual({phase["name"]: phase["count"] for phase in device["phases"]}["eval"], evaluations)
 
-    def test_they_record_some_steps(self):
+    def test_they_record_some_steps_and_do_so_again_after_a_failure(self):
         for framework in ("transformers", "lightning"):
             with self.subTest(framework):
-                cause = self.printed_by([FRAMEWORKS, TRAINERS, framework], LD_LIBRARY_PATH=str(self.folder))
+                cause = self.printed_by([FRAMEWORKS, TRAINERS, framework, "fails"], LD_LIBRARY_PATH=str(self.folder))
                 self.assertEqual(cause, "sleep")
                 self.assertIn(f"trainers.py:{line_of(TRAINERS, 'load')}", self.errors)
+                self.assertEqual(self.errors.count("gapscope: steps 10 to"), 2)
                 self.assert_marked(30, 3)
+
+    def test_marks_do_not_disturb_the_compiler(self):
+        self.assertEqual(self.said_by("""
+import torch
+
+def model(x):
+    gapscope.step()
+    with gapscope.phase("eval"):
+        return x * 2
+
+def compiled():
+    torch.compiler.reset()
+    return torch.compile(model, backend="eager", fullgraph=True)(torch.ones(())).item()
+
+with record():
+    inside = compiled()
+say(inside, compiled())
+""", FRAMEWORKS), [2, 2])
 
     def test_under_the_command_they_only_mark(self):
         self.assertEqual(self.printed_by(self.command([FRAMEWORKS, TRAINERS, "lightning"])), None)

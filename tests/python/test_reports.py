@@ -54,6 +54,8 @@ class Reports(ModuleCase):
             self.assertEqual(f"gapscope: {raised.exception}\n", command("analyze", path).stderr)
         self.assertRaisesRegex(gapscope.Error, "no-such", gapscope.analyze, DEMO, no_such=1)
         self.assertRaisesRegex(TypeError, "not int", gapscope.analyze, 3)
+        self.assertRaisesRegex(TypeError, r"save\(\)", gapscope.analyze, DEMO, output="report.html")
+        self.assertRaisesRegex(gapscope.Error, "must end in", gapscope.analyze(DEMO).save, self.folder / "a.gapscope")
 
     def test_report_outlives_its_trace(self):
         trace = shutil.copy(DEMO, self.folder)

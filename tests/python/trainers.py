@@ -1,8 +1,11 @@
-"""usage: trainers.py transformers|lightning [marks] Trains for 50 steps of 4 samples, and evaluates after every 10.
+"""usage: trainers.py transformers|lightning [marks|fails]
 
+Trains for 50 steps of 4 samples, and evaluates after every 10. With `fails`, a first try ends in an exception.
 The GPU library named by GPU_LIBRARY does the GPU's work. Prints the first cause in the callback's report.
 """
+import contextlib
 import ctypes
+import itertools
 import os
 import sys
 import time
@@ -12,6 +15,7 @@ import torch
 import gapscope
 
 gpu_step = ctypes.CDLL(os.environ["GPU_LIBRARY"]).gpu_step
+calls = itertools.count()
 options = {"steps": None} if "marks" in sys.argv else {"output": "run.gapscope"}
 
 
@@ -30,6 +34,8 @@ class Samples(torch.utils.data.Dataset):
 class Model(torch.nn.Linear):
     def forward(self, x, labels):
         gpu_step(1000)
+        if "fails" in sys.argv and next(calls) == 20:
+            raise MemoryError
         return {"loss": (super().forward(x) - labels).square().mean()}
 
 
@@ -71,5 +77,8 @@ def lightning():
 
 
 torch.set_num_threads(1)
+if "fails" in sys.argv:
+    with contextlib.suppress(MemoryError):
+        globals()[sys.argv[1]]()
 report = globals()[sys.argv[1]]().report
 print(f'"{report.findings[0].cause}"' if report else "null")

@@ -50,6 +50,20 @@ def flags(options: Mapping[str, Option]) -> list[str]:
     return words
 
 
+def options_as_flags(options: Mapping[str, Option]) -> list[str]:
+    """For a command whose output we read."""
+    if taken := {"output", "format", "gap", "all"} & set(options):
+        raise TypeError(f"'{taken.pop()}' is not an option here: use the result's text(), html() or save()")
+    return flags(options)
+
+
+def saving_flag(path: PathLike, endings: Sequence[str]) -> str:
+    """The command writes text for any other ending."""
+    if Path(path).suffix.lower() not in endings:
+        raise Error(f"{os.fspath(path)}: the name must end in one of {', '.join(endings)}")
+    return f"--output={os.fspath(path)}"
+
+
 class Scratch:
     """A private folder that lasts as long as this object. A forked child leaves it alone."""
 
@@ -67,7 +81,10 @@ class Invocation:
     """A command that can be run again for another format, for as long as its files stay as they were."""
 
     def __init__(self, words: list[str], files: Iterable[PathLike], keep: Iterable[Scratch] = ()) -> None:
-        self.files = [Path(file).absolute() for file in files]
+        names = [os.fspath(file) for file in files]
+        if "" in names:
+            raise Error("a file's name is empty")
+        self.files = [Path(name).absolute() for name in names]
         self._words = words
         self._kept = list(keep)
         self._stamps = self._stamps_now()

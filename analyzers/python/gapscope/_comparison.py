@@ -1,11 +1,10 @@
 """Comparisons of runs."""
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Optional, Union
 
-from ._command import Invocation, Option, PathLike, Scratch, flags
+from ._command import Invocation, Option, PathLike, Scratch, options_as_flags, saving_flag
 from ._fields import Fields, Open
 from ._page import framed
 from ._recording import Recording
@@ -57,7 +56,7 @@ class Comparison(Fields):
 
     def save(self, path: PathLike) -> None:
         """The ending chooses the format: .json, .html or .txt."""
-        self._comparing.run(f"--output={os.fspath(path)}")
+        self._comparing.run(saving_flag(path, (".json", ".html", ".htm", ".txt")))
 
     def __repr__(self) -> str:
         return self._text.rstrip()
@@ -82,5 +81,5 @@ def compare(*runs: Run, work: Optional[Sequence[float]] = None, **options: Optio
             run = file
         operands.append(run)
     files, keep = files_of(tuple(operands))
-    words = flags({**options, "work": work and ",".join(map(str, work))})
+    words = options_as_flags({**options, "work": work and ",".join(map(str, work))})
     return Comparison(Invocation(["compare", *words], files, [scratch, *keep]))

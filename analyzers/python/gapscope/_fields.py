@@ -93,6 +93,12 @@ class Finding(Fields):
     alternatives: list[Open]
     cadence: Optional[Open]
     stalls: Optional[Open]
+    worst_stall: Optional[Open]
+    stacks: list[Open]
+    cycle_start: Optional[int]
+
+    def __repr__(self) -> str:
+        return f"Finding(cause={self.cause!r}, title={self.title!r}, lost_ns={self.lost_ns}, ...)"
 
 
 class Observation(Fields):

@@ -1,10 +1,11 @@
 """Tells whatever records this process where its steps and phases are."""
+import contextlib
 import ctypes
 import os
 import sys
 import threading
 import time
-from typing import Any, Optional
+from typing import Any, Optional, cast
 
 from ._native import native
 
@@ -30,6 +31,20 @@ def _torch_profiler() -> Any:
     """Its module, while it is profiling."""
     module = _modules.get("torch.autograd.profiler")
     return module if module is not None and getattr(module, "_is_profiler_enabled", False) else None
+
+
+def _is_being_compiled() -> bool:
+    """torch.compile would give up on a function with a mark in it, so there the marks are left out."""
+    compiler = _modules.get("torch.compiler")
+    return compiler is not None and getattr(compiler, "is_dynamo_compiling", bool)()
+
+
+def _step_name(samples: Any) -> str:
+    """A bad argument does no harm while nothing records, so it must do none now."""
+    try:
+        return f"gapscope.step:{float(samples):.12g}"
+    except (TypeError, ValueError, RuntimeError):
+        return "gapscope.step"
 
 
 def is_observed() -> bool:
@@ -84,8 +99,10 @@ def step(samples: Optional[float] = None) -> Phase:
 
     `samples` is the work in this step, in any unit. Runs are then compared for each unit, and not for each step.
     """
+    if _is_being_compiled():
+        return cast(Phase, contextlib.nullcontext())
     if _listening or _torch_profiler():
-        _Mark("gapscope.step" if samples is None else f"gapscope.step:{float(samples):.12g}").end()
+        _Mark(_step_name(samples)).end()
     return _NO_PHASE  # so that `with gapscope.step():` works too
 
 
@@ -95,6 +112,8 @@ def phase(name: Optional[str]) -> Phase:
     Without `with`, it lasts until the next call; `phase(None)` only ends it.
     """
     global _unscoped
+    if _is_being_compiled():
+        return cast(Phase, contextlib.nullcontext())
     if _unscoped is not None:
         _unscoped.end()
         _unscoped = None

@@ -1,7 +1,8 @@
 """The library in probes/inside. It is loaded only when something records."""
 import ctypes
 import functools
-from ctypes import c_bool, c_char_p, c_int64, c_uint32, c_uint64, c_void_p
+from collections.abc import Callable
+from ctypes import c_bool, c_char_p, c_int, c_int64, c_uint32, c_uint64, c_void_p
 from typing import Any, Optional
 
 from ._command import LIBRARIES
@@ -29,3 +30,18 @@ class Native:
 @functools.cache
 def native() -> Native:
     return Native()
+
+
+_pending: list[Callable[[], None]] = []
+
+
+@ctypes.CFUNCTYPE(c_int, c_void_p)  # type: ignore[misc]
+def _call_pending(_: object) -> int:
+    _pending.pop(0)()
+    return 0
+
+
+def call_on_main_thread(function: Callable[[], None]) -> None:
+    """Soon, between two of its bytecodes."""
+    _pending.append(function)
+    ctypes.pythonapi.Py_AddPendingCall(_call_pending, None)

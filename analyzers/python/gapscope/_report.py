@@ -5,7 +5,7 @@ import weakref
 from pathlib import Path
 from typing import Any, Optional, Protocol, Union
 
-from ._command import Error, Invocation, Option, PathLike, Scratch, flags, run
+from ._command import Error, Invocation, Option, PathLike, Scratch, flags, options_as_flags, run, saving_flag
 from ._fields import Device, Fields, Finding, Gap, Observation, Open
 from ._page import framed
 
@@ -51,11 +51,18 @@ class Report(Fields):
         return self._fullest().run("--format=html")
 
     def save(self, path: PathLike) -> None:
-        """The ending chooses the format, as for the command's `-o`: .json, .html, .csv, .pftrace or .txt."""
-        (self._saved() if Path(path).suffix == ".json" else self._fullest()).run(f"--output={os.fspath(path)}")
+        """The ending chooses the format: .json, .html, .csv, .pftrace or .txt. `record(FILE)` keeps a recording."""
+        flag = saving_flag(path, (".json", ".html", ".htm", ".csv", ".pftrace", ".txt"))
+        (self._saved() if Path(path).suffix == ".json" else self._fullest()).run(flag)
+
+    def json(self) -> str:
+        return self._json
 
     def to_pandas(self) -> Any:
-        """A DataFrame with a row for each listed gap: by default, those of 1 ms and more."""
+        """A DataFrame with a row for each listed gap: by default, those of 1 ms and more.
+
+        `finding` is an index into `findings`, and `number` is for `text(gap=...)`.
+        """
         import pandas
 
         frame = pandas.DataFrame(self.gaps, columns=list(Gap.__annotations__))
@@ -113,12 +120,13 @@ def analyze(*traces: Union[PathLike, Profile], **options: Option) -> Report:
 
     The options are those of `gapscope analyze`, such as `from_="2s"`, `min_gap="100us"` and `skip_warm_up=True`.
     """
-    return Report(Invocation(["analyze", *flags(options)], *files_of(traces)))
+    return Report(Invocation(["analyze", *options_as_flags(options)], *files_of(traces)))
 
 
 def inspect(*pids: int, seconds: float = 3, **options: Option) -> Report:
     """Looks at a running or stuck job for `seconds`. With no pid, it takes your GPU job on this machine."""
     scratch = Scratch()
     seen = scratch.path / "inspection.gapscope"
-    saved = run("inspect", f"--for={seconds:f}s", f"--save={seen}", "--format=json", *flags(options), *map(str, pids))
+    saved = run("inspect", f"--for={seconds:f}s", f"--save={seen}", "--format=json", *options_as_flags(options),
+                *map(str, pids))
     return Report(Invocation(["analyze"], [seen], [scratch]), saved)

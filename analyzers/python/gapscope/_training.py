@@ -24,6 +24,8 @@ class TrainingCallback:
 
     def __init__(self, steps: Optional[range] = DEFAULT_STEPS, output: Optional[PathLike] = None) -> None:
         """`steps` are counted from 0 at the start of training; `None` only marks. `output` is as for `record`."""
+        if steps is not None and not isinstance(steps, range):
+            raise TypeError(f"steps takes a range, such as range(10, 40), not {steps!r}")
         self._steps = steps or range(0)
         self._output = output
         self._begun = 0
