@@ -61,7 +61,9 @@ const AdviceTable& hang_advice() {
        .fix =
            "A forked process gets each lock as it was, but not the thread that would release it. Start workers with "
            "the spawn method (multiprocessing_context=\"spawn\" in a DataLoader), or fork before any thread starts."},
-      {.when = has_tie<Tie::Kind::kNoHolder>,
+      // A queue waits on a lock that nobody holds, too.
+      {.when =
+           [](const Situation& s) { return has_tie<Tie::Kind::kNoHolder>(s) && !is_stuck_in<Cause::kInputWait>(s); },
        .title = "A lock is never released",
        .fix = "Look for a path that takes the lock and does not release it, such as an exception or an early return. A "
               "`with` block or a lock guard always releases it."},
@@ -105,7 +107,7 @@ const AdviceTable& hang_advice() {
        .fix = "No worker is running the task. A Pool replaces a worker that is killed, but loses its task: look for "
               "the out-of-memory killer in dmesg. ProcessPoolExecutor raises an error instead."},
       {.in = {"asyncio/base_events.py:_run_once"},
-       .when = is_stuck_in<Cause::kInputWait>,
+       .when = [](const Situation& s) { return is_stuck_in<Cause::kInputWait>(s) && s.is_in("selectors.py:select"); },
        .title = "Every coroutine is waiting",
        .fix = "They wait for input that never arrives, or for each other. Suspended coroutines cannot be seen from "
               "outside: print the stacks of asyncio.all_tasks(), and put asyncio.timeout() around the awaits."},

@@ -168,4 +168,12 @@ bool runs_own_code(const IndexedTrace& index, const Standing& standing) {
   return found;
 }
 
+bool only_runs_notebook(const Trace& trace, const Standing& standing) {
+  bool has_own = false;
+  for_each_own_process_frame(trace, standing.python, [&](StackId, const Frame& frame) {
+    has_own = has_own || origin_of(trace[frame.file]).kind == PythonOrigin::Kind::kOwn;
+  });
+  return !has_own && stands_in(trace, standing, {"ipykernel/*"});
+}
+
 }  // namespace gapscope

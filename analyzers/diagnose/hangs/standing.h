@@ -35,5 +35,7 @@ Standing standing_of(const IndexedTrace& index, ThreadId id, const Interval& win
 bool stands_in(const Trace& trace, const Standing& standing, std::initializer_list<const char*> patterns);
 // Likewise, whether it has a frame of the program's own.
 bool runs_own_code(const IndexedTrace& index, const Standing& standing);
+// Whether it is part of a Jupyter kernel, and in no code of the user's.
+bool only_runs_notebook(const Trace& trace, const Standing& standing);
 
 }  // namespace gapscope

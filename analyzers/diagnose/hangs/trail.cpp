@@ -93,7 +93,8 @@ std::vector<Trails::Lead> Trails::leads_of(ThreadId waiter, std::set<int64_t>& s
   const auto search = [&](int64_t pid, std::optional<Tie> tie) {
     if (!searched.insert(pid).second) return;
     for (const ThreadId thread : index_.names.process(pid).threads) {
-      if (index_.names[thread] == Role::kProgram) leads.push_back({thread, tie});
+      if (index_.names[thread] == Role::kProgram && !only_runs_notebook(trace, standing(thread)))
+        leads.push_back({thread, tie});
     }
   };
   const Syscall kind = index_.names.syscall_of(waiting.hop.call);

@@ -11,6 +11,7 @@ using Verdict = Standstill::Verdict;
 // The libraries of collectives and of multiprocessing listen too, but only on threads of their own.
 bool serves(const IndexedTrace& index, const Standing& standing) {
   const Thread& thread = index.trace[standing.hop.thread];
+  if (stands_in(index.trace, standing, {"zmq/utils/garbage.py:*"})) return false;
   if (stands_in(index.trace, standing,
                 {"grpc/*_server.py:*", "zmq/*", "uvloop/*", "uvicorn/*", "ray/_private/worker.py:main_loop"}))
     return true;
@@ -23,7 +24,13 @@ bool serves(const IndexedTrace& index, const Standing& standing) {
 
 bool job_serves(const IndexedTrace& index, Trails& trails) {
   for (const ThreadId id : thread_ids(index.trace)) {
-    if (serves(index, trails.standing(id))) return true;
+    const Standing& standing = trails.standing(id);
+    // A notebook listens for its next cell, which is no reason for this one to wait.
+    if (only_runs_notebook(index.trace, standing)) {
+      if (index.trace[id].tid == index.trace[id].pid) return true;
+    } else if (serves(index, standing)) {
+      return true;
+    }
   }
   return false;
 }
