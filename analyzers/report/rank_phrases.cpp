@@ -19,9 +19,29 @@ double idle_share_of(const DeviceSummary& device) {
   return share_of(steady.idle_ns, steady.span_ns);
 }
 
+// In a job that hangs in a collective: whether this device's rank has entered it.
+std::optional<bool> has_entered(const Report& report, size_t device) {
+  const auto rank = device < report.ranks.size() ? report.ranks[device].rank : report.devices[device].rank;
+  if (!rank || !report.is_hung() || !report.standstill) return std::nullopt;
+  const std::vector<Place>& places = report.standstill->ranks;
+  if (std::ranges::count(places, "collective", &Place::state) == 0) return std::nullopt;
+  const auto own =
+      std::ranges::find_if(places, [&](const Place& one) { return std::ranges::count(one.ranks, *rank) > 0; });
+  return own != places.end() ? std::optional(own->state == "collective") : std::nullopt;
+}
+
+std::vector<size_t> missing_from_collective(const Report& report) {
+  std::vector<size_t> missing;
+  for (size_t i = 0; i < report.devices.size(); ++i) {
+    if (has_entered(report, i) == false) missing.push_back(i);
+  }
+  return missing;
+}
+
 // The one that causes most of the waiting, and any that cause a quarter as much; the worst first.
 std::vector<size_t> late_devices(const Report& report) {
-  if (straggler_of(report) == nullptr || report.is_hung()) return {};
+  if (report.is_hung()) return missing_from_collective(report);
+  if (straggler_of(report) == nullptr) return {};
   std::vector<std::pair<Ns, size_t>> ranked;
   for (size_t i = 0; i < report.devices.size(); ++i) ranked.emplace_back(-waits_of(report, i).caused_ns, i);
   std::ranges::sort(ranked);
@@ -48,11 +68,13 @@ std::vector<size_t> idle_devices(const Report& report) {
 
 RankRow row_of_one(const Report& report, size_t device, bool is_late) {
   const CollectiveWaits waits = waits_of(report, device);
-  std::string figures;
-  if (waits.came_late > 0) figures += fmt::format("late for {}; ", count_text(waits.came_late, "collective"));
+  const auto entered = has_entered(report, device);
+  std::string figures = !entered ? "" : *entered ? "stuck in the collective; " : "has not entered the collective; ";
+  if (waits.came_late > 0 && !entered)
+    figures += fmt::format("late for {}; ", count_text(waits.came_late, "collective"));
   figures += idle_text(report.devices[device]);
   if (waits.waited_ns > 0) figures += fmt::format("; waits {} for late ranks", duration_text(waits.waited_ns));
-  return {device_label(report, device), figures, {device}, is_late};
+  return {device_label(report, device), figures, {device}, is_late, entered.has_value()};
 }
 
 RankRow row_of_many(const Report& report, const std::vector<size_t>& devices) {
@@ -74,7 +96,8 @@ RankRow row_of_many(const Report& report, const std::vector<size_t>& devices) {
   if (late > 0) figures += fmt::format("; {} of them {} sometimes late", late, late == 1 ? "is" : "are");
   return {(devices.size() == report.devices.size() ? "All " : "The other ") +
               count_text(std::ssize(devices), device_noun(report)),
-          figures, devices};
+          figures, devices, false,
+          std::ranges::all_of(devices, [&](size_t i) { return has_entered(report, i) == true; })};
 }
 
 }  // namespace

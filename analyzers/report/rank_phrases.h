@@ -23,6 +23,7 @@ struct RankRow {
   std::string figures;          // "idle 32 ms of 1.22 s (2.6%); late for 4 collectives"
   std::vector<size_t> devices;  // places in Report::devices
   bool is_late = false;
+  bool hangs_in_collective = false;  // or, if it is late, keeps others in one
 };
 
 // The late ranks first. A large job has a few rows and one for the rest, unless `everything` is asked for. A lone GPU

@@ -65,6 +65,7 @@ Value ranks_data(const Report& report, const std::vector<RankRow>& rows, size_t 
     return {{"label", shown(row.label, 60)},
             {"figures", row.figures},
             {"isLate", row.is_late},
+            {"hangsFrom", row.hangs_in_collective ? Value(traced.end - report.standstill->length_ns) : Value()},
             {"device", row.devices.size() == 1 ? Value(report.devices[row.devices.front()].id) : Value()},
             {"start", traced.start},
             {"end", traced.end},

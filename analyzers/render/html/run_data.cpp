@@ -30,7 +30,7 @@ Value tiles_of(const Report& report, const Period& steady) {
   if (const Observation* late = straggler_of(report); late != nullptr && late->headline && !report.is_hung())
     add_share("Waiting for a late rank", waiting_of(report));
   const DeviceSummary& first = report.devices.front();
-  add_share(first.absent           ? "Main thread's time"
+  add_share(first.absent           ? "Main thread held up"
             : report.has_warm_up() ? "GPU idle after warm-up"
                                    : "GPU idle",
             steady.idle_ns);

@@ -1,4 +1,6 @@
 """The page of a job with many ranks."""
+from pathlib import Path
+
 from common import as_json
 from page.case import PageCase
 from page.programs import job
@@ -30,6 +32,12 @@ class Ranks(PageCase):
         legend = dict(zip(self.texts(".legend .name"), self.texts(".legend b")))
         self.assertEqual(legend["Waiting for a late rank"], f"{waiting:.0%}")
         self.assertLess(int(legend["Working"][:-1]), 100 * (1 - waiting))
+
+    def test_a_hang_in_a_collective_marks_the_missing_rank(self):
+        self.open("analyze", Path(__file__).parents[2] / "data/recordings/uneven-ranks-v1.gapscope")
+        self.assertRegex(self.each(PLOT, "e.ariaLabel")[0], "^Rank 0: has not entered.* Rank 1: stuck")
+        column = self.colours_down(PLOT, 600, "idle", "bad", "waiting")
+        self.assertEqual(list(dict.fromkeys(filter(None, column))), ["idle", "bad", "waiting"])
 
     def test_lateness_can_be_seen_against_time(self):
         self.open("analyze", job(6, 4))

@@ -120,3 +120,9 @@ class Timeline(PageCase):
                                    delta=0.02)
             self.assertEqual(sum(a != b == "phase-0" for a, b in zip(band, band[1:])), saving["count"])
         self.assertIn(saving["name"], self.text(".pictures .key"))
+
+    def test_ctrl_and_the_wheel_zoom(self):
+        self.open("analyze", trace("file-flush"))
+        before = self.timeline("t.slack()")
+        self.each(TIMELINE, "e.dispatchEvent(new WheelEvent('wheel', { deltaY: -200, ctrlKey: true }))")
+        self.assertLess(self.timeline("t.slack()"), before)

@@ -98,6 +98,7 @@ interface RankRow {
   label: string;
   figures: string;
   isLate: boolean;
+  hangsFrom: number | null; // in a collective that the late rank has not entered, or as that rank
   device: number | null; // null for the mean of many
   start: number;
   end: number;
@@ -164,7 +165,7 @@ interface Run {
   missing: { what: string; command: string }[];
   machine: [string, string][];
   devices: Device[];
-  gaps: [device: number, start: number, length: number, finding: number][];
+  gaps: [device: number, start: number, length: number, finding: number, number: number][];
   stories: Story[];
   wantedGap: number | null;
 }
@@ -228,6 +229,7 @@ interface Gap {
   finding?: Finding;
   tint: string;
   story?: Story;
+  number?: number; // for --gap
 }
 
 // A gap, as one of those that the buttons step through.

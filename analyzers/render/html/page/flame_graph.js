@@ -87,6 +87,6 @@ function flamePanel(run) {
   };
   zoomTo(root);
   const hint =
-    "Each box is a line of your code, below its caller; the wider it is, the longer the GPU waited for it. Click one to zoom in.";
+    "From the top: your code, the call that it made, and the cause. The wider a box, the longer the GPU waited. Click one to zoom in.";
   return panel("Idle time by your code", [el("span", "soft small", hint)], graph, about);
 }

@@ -3,6 +3,13 @@
 /** The panels that N and P act on: those that were used last. @type {GapPanels | undefined} */
 let steeredPanels = undefined;
 
+/** @type {[string, string][]} */
+const THREAD_STATES = [
+  ["running", "Thread on the CPU"],
+  ["cuda", "In a CUDA call"],
+  ["libc", "In a libc call"],
+];
+
 document.addEventListener("keydown", (event) => {
   const direction = { n: 1, p: -1 }[event.key.toLowerCase()];
   if (!direction || event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLSelectElement) return;
@@ -23,28 +30,36 @@ function worstText({ gap, finding }) {
 
 /** @param {Story} story */
 function surroundingsText({ before, after, launched, launchCall }) {
-  if (!after) return `It begins after ${before}, and no GPU work follows.`;
+  if (before.endsWith("(estimated)")) return "Its times are estimated, since the job was sampled from outside.";
+  if (!after) return `Before it: ${before}. No GPU work follows.`;
   const launch =
     launched === null
       ? ""
       : `, which ${launchCall} launched ${durationText(Math.abs(launched))} ${launched < 0 ? "before" : "after"} the gap began`;
-  return `It begins after ${before}, and ends with ${after}${launch}.`;
+  return `Before it: ${before}. After it: ${after}${launch}.`;
 }
 
 /** @param {Choice} choice @returns {Child[]} */
 function storyViews(choice) {
   const { gap, finding } = choice;
   const { story } = gap;
-  const chain = chainView(story?.chain ?? finding?.chain ?? []);
+  // The worst gap of a small finding may be mostly another's, whose chain would then be shown.
+  const told = finding && finding !== gap.finding ? finding : (story ?? { chain: finding?.chain, code: undefined });
+  const chain = chainView(told.chain ?? []);
   const note = story
     ? surroundingsText(story)
     : `The page does not hold the threads' activity around this gap.${chain ? " The chain below is the usual one for its finding." : ""}`;
   return [
-    el("p", "", el("b", "", swatch(gap.tint), gapText(gap))),
+    el(
+      "p",
+      "",
+      el("b", "", swatch(gap.tint), gapText(gap)),
+      gap.number !== undefined && el("span", "soft small", ` (gap ${gap.number})`),
+    ),
     worstText(choice) && el("p", "small worst", worstText(choice)),
     el("p", "soft small", note),
     chain && tinted(chain, gap.tint),
-    ...codeViews(story?.code),
+    ...codeViews(told.code),
   ];
 }
 
@@ -160,7 +175,13 @@ class GapPanels {
       "Gap length over time",
       [
         runTag(this.runName),
-        el("span", "soft small", about, plot.isWindow && " Zoom the timeline out to see more of the run."),
+        el(
+          "span",
+          "soft small",
+          about,
+          this.gaps.length > 0 && " The blue box is what the timeline shows.",
+          plot.isWindow && " Zoom the timeline out to see more of the run.",
+        ),
         this.devicePicker(device),
       ],
       this.gaps.length > 0 && plot.drawing.element,
@@ -190,7 +211,11 @@ class GapPanels {
         el("span", "group", ...timeline.zoomButtons()),
       ),
       timeline.drawing.element,
-      keyView([...pale, ["left-out", "Left out to keep the page small"]]),
+      keyView([
+        ...(this.gaps.some((gap) => gap.story) ? THREAD_STATES : []),
+        ...pale,
+        ["left-out", "Left out to keep the page small"],
+      ]),
       this.story,
     );
     view.classList.add("timeline");

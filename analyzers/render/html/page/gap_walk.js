@@ -21,9 +21,11 @@ function gapsOf(run) {
     tint: finding?.tint ?? "rest",
     story,
   });
-  const gaps = run.gaps.map(([device, start, length, index], i) =>
-    gapOf(device, start, start + length, findings.get(index), stories.get(i)),
-  );
+  /** @type {Gap[]} */
+  const gaps = run.gaps.map(([device, start, length, index, number], i) => ({
+    ...gapOf(device, start, start + length, findings.get(index), stories.get(i)),
+    number,
+  }));
   for (const finding of run.findings) {
     const { worst } = finding;
     if (worst && !gaps.some((gap) => isWorstOf(finding, gap)))
@@ -46,7 +48,9 @@ function worstGapOf(gaps, finding) {
  */
 function choiceOf(gaps, gap, finding = gap.finding) {
   const own = gaps.filter((one) => one.finding === finding || isWorstOf(finding, one));
-  const byLength = own.toSorted((a, b) => b.length - a.length);
+  // A longer gap may owe less to this finding than its worst does.
+  const rank = (/** @type {Gap} */ one) => (isWorstOf(finding, one) ? Number.MAX_VALUE : one.length);
+  const byLength = own.toSorted((a, b) => rank(b) - rank(a));
   const long = byLength.slice(0, finding?.longGaps);
   const chosen = long.length > 1 && long.includes(gap) ? long : byLength;
   const inTime = chosen.length <= MOST_GAPS_IN_TIME;
@@ -56,6 +60,6 @@ function choiceOf(gaps, gap, finding = gap.finding) {
     gap,
     finding,
     walk: inTime ? chosen.toSorted((a, b) => a.start - b.start) : chosen,
-    walkText: `${noun} ${chosen.length < (finding?.longGaps ?? 0) ? "on this page " : ""}${whose}${inTime ? "" : ", longest first"}`,
+    walkText: `${noun} ${chosen.length < (finding?.longGaps ?? 0) ? "on this page " : ""}${whose}${inTime ? "" : ", worst first"}`,
   };
 }

@@ -38,6 +38,7 @@ class LaneChart {
     this.selection = d3.select(/** @type {Element} */ (this.drawing.canvas));
     this.zoom = d3
       .zoom()
+      .filter(() => !d3.event.button) // by default, d3 would also ignore the wheel with Ctrl
       .touchable(false)
       .clickDistance(4)
       .scaleExtent([1, Math.max(1, (end - start) / SHORTEST_VIEW)])

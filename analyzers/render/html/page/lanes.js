@@ -127,11 +127,11 @@ function activityText([, , state, label]) {
 }
 
 const ROLES = new Map([
-  ["launcher", "launches the GPU's work"],
+  ["launcher", "is the first that the GPU waits for"],
   ["link", "in turn waits for another thread"],
   ["culprit", "causes the wait"],
   ["producer", "works in the process that the GPU waits for"],
-  ["bystander", "is not what the GPU waits for"],
+  ["bystander", "is active meanwhile, but not blamed"],
 ]);
 
 /**

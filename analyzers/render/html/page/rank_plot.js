@@ -9,7 +9,7 @@ function rankLane(row) {
     name: row.label,
     note: row.figures,
     ink: row.isLate ? "bad" : "ink",
-    height: RANK_HEIGHT + (row.late.shares.length > 0 ? LATE_HEIGHT + 2 : 0),
+    height: RANK_HEIGHT + (row.late.shares.length > 0 || row.isLate ? LATE_HEIGHT + 2 : 0),
     draw(pen, x) {
       fillStretch(pen, x, row.start, row.end, { height: RANK_HEIGHT, fill: "busy" });
       for (let pixel = 0, right = x.range()[1]; pixel < right; pixel++) {
@@ -26,6 +26,10 @@ function rankLane(row) {
         pen.fillRect(pixel, RANK_HEIGHT + 2, 1, LATE_HEIGHT);
         pen.globalAlpha = 1;
       }
+      if (row.hangsFrom === null) return;
+      if (row.isLate) pen.translate(0, RANK_HEIGHT + 2);
+      const look = row.isLate ? { height: LATE_HEIGHT, fill: "bad" } : { height: RANK_HEIGHT, fill: "waiting" };
+      fillStretch(pen, x, row.hangsFrom, row.end, look);
     },
     tipAt(time, slack) {
       const share = (/** @type {Bins} */ bins) => percentText(shareOver(bins, time - slack, time + slack));
@@ -68,7 +72,7 @@ function rankPanel(ranks, first, runName, onPick) {
     keyView([
       ["busy", "Working"],
       ["idle", "Idle"],
-      ...(rows.some((row) => row.waiting.shares.length > 0) ? waits : []),
+      ...(rows.some((row) => row.waiting.shares.length > 0 || row.hangsFrom !== null) ? waits : []),
     ]),
   );
   view.classList.add("ranks");

@@ -161,7 +161,7 @@ class RunView {
       ...this.closedCards(),
       run.missing.length > 0 &&
         panel(
-          "To learn more, record again",
+          "To learn more",
           [],
           ...run.missing.flatMap(({ what, command }) => [
             el("p", "", `The trace lacks ${what}. To get that, use:`),
