@@ -35,7 +35,7 @@ void declare_options(CommandOptions& options) {
       "write a small report of each trace to FOLDER, to merge later; under mpirun or srun the tasks split the traces");
   add("node-local", "with --each: each node has its own traces, and splits them among its own tasks");
   add("no-source", "leave source code out of the report, for sharing it");
-  add("fail-above", value_named("PERCENT"), "exit 1 if a GPU idles for more than PERCENT of the time");
+  add("fail-above", value_named("PERCENT"), "exit 1 if the job hung, or a GPU idles for more than PERCENT of the time");
   declare_trace_options(options);
 }
 

@@ -60,7 +60,7 @@ int run_compare(const Arguments& arguments) {
   CommandOptions options(
       "compare", "BASE OTHER... [options]",
       "Says what differs between runs or machines, and why: where a step's time went, which findings\n"
-      "came or went, and whether a periodic stall follows the clock or the data. Each run is a trace, a\n"
+      "came or went, and whether a periodic stall follows the clock or the step count. Each run is a trace, a\n"
       "JSON report, the output of 'gapscope probe', or a folder of reports (as from scripts/run-scenarios).",
       "  gapscope compare before.nsys-rep after.nsys-rep\n"
       "  gapscope compare node1/ node2/ node3/ -o nodes.html\n"

@@ -74,7 +74,7 @@ std::string verdict_on_gaps(const Report& report) {
     if (is_worth_detail(finding, report)) faults.push_back(&finding);
   }
   if (const Observation* straggler = leading_straggler(report, faults))
-    return straggler->title + ", and their waiting looks like work.";
+    return straggler->title + ". Their GPUs look busy while they wait.";
   return report.stalls_after_warm_up() ? verdict_on_faults(report, faults)
                                        : verdict_with_no_stalls(report, !faults.empty());
 }

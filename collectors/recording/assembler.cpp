@@ -62,7 +62,7 @@ void Assembler::add(const rec::Session& session) {
   if (has_session_ || !is_a_time(session.start)) return;
   has_session_ = true;
   Trace& trace = builder_.trace();
-  const char* tool = session.from_outside ? "inspect" : session.of_block ? "record()" : "record";
+  const char* tool = session.from_outside ? "inspect" : session.of_block ? "Python block" : "record";
   trace.source = fmt::format("gapscope {} {}", tool, session.version);
   trace.estimated = session.from_outside;
   trace.waits_are_sampled = session.from_outside || session.of_block;

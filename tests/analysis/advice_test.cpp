@@ -101,7 +101,7 @@ TEST_CASE("workers that start once and never end are persistent already") {
 TEST_CASE("more workers are advised only where they have CPUs to run on") {
   const Finding room = waiting_for_workers(2, 16);
   CHECK(room.culprit->location == "/job/data.py:5");
-  CHECK_THAT(room.fix, Contains("has 2 workers, and may use 16 CPUs") && !Contains("persistent_workers"));
+  CHECK_THAT(room.fix, Contains("now 2, and the job may use 16 CPUs") && !Contains("persistent_workers"));
   CHECK_THAT(waiting_for_workers(3, 4).fix, Contains("a higher num_workers cannot help"));
   CHECK_THAT(waiting_for_workers(6, 1).fix, Contains("affinity"));
 }

@@ -31,6 +31,12 @@ TEST_CASE("real NCCL: an all-reduce that never ends leads to the line of the ran
   CHECK(report.findings.at(0).evidence.size() == 1);  // and nothing of a range that NCCL leaves open
 }
 
+TEST_CASE("an inspection finds a rhythm, though its times are only good to a millisecond") {
+  const Finding finding = report_of_job("inspected-pool").findings.at(0);
+  REQUIRE(finding.cadence);
+  CHECK(*finding.cadence->period_ns == Approx(20.3 * kMs).epsilon(0.03));
+}
+
 TEST_CASE("a saved inspection follows a future through the pool's thread to the worker's line") {
   const Report report = report_of_job("inspected-pool");
   CHECK(report.estimated);

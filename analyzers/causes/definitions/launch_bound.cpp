@@ -14,8 +14,8 @@ constexpr CauseDefinition definitions::kLaunchBound{
     .charged_to = ChargedTo::kNobody,
     .renamed_by = {Renamer::kTask},
     .seen =
-        "Each gap ends with a {call} call made after the GPU had already run out of work. Nothing slow precedes the "
-        "call.",
+        "The gaps are short, and the {call} calls that end them come too late to keep the GPU busy. The host does "
+        "nothing slow in between.",
     .normal_share = 0.02,
     .comes_in_swarms = true,
 };

@@ -85,9 +85,9 @@ const AdviceTable& loader_advice() {
        .task = Task::kLoader,
        .when = has_cpus_to_spare,
        .title = kLoaderTitle,
-       .fix = "Make each sample cheaper to load, or raise the DataLoader's num_workers: the job has {workers} workers, "
-              "and "
-              "may use {allowed_cpus} CPUs."},
+       .fix =
+           "Make each sample cheaper to load, or raise the DataLoader's num_workers. It is now {workers}, and the job "
+           "may use {allowed_cpus} CPUs."},
       {.causes = {Cause::kInputWait},
        .task = Task::kLoader,
        .title = kLoaderTitle,

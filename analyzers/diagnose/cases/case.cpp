@@ -48,7 +48,7 @@ Rhythm rhythm_of(const Trace& trace, const Tally& tally, uint32_t index, const D
   const Slice& typical = typical_example(tally);
   const bool own_pace = typical.chain.hops().size() > 1 && typical.crossing.kind != Crossing::Kind::kTool &&
                         typical.link.kind != Link::Kind::kTeam;
-  Rhythm rhythm = find_rhythm(occurrences, steps_known ? steps.typical_ns : 0, own_pace);
+  Rhythm rhythm = find_rhythm(occurrences, steps_known ? steps.typical_ns : 0, own_pace, trace.estimated ? kMs : 0);
   if (tally.tick) {
     if (!rhythm.cadence) rhythm.cadence = Cadence{.driver = "unclear"};
     rhythm.cadence->tick_ns = tally.tick;

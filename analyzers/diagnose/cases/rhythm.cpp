@@ -113,7 +113,7 @@ bool fits_restarted_timer(const std::vector<Burst>& stalls, Ns step_ns) {
   return static_cast<bool>(find_beat(pauses, std::max(1.2 * step_ns, 0.03 * median(pauses))));
 }
 
-std::optional<Cadence> cadence_of(const std::vector<Burst>& stalls, Ns step_ns) {
+std::optional<Cadence> cadence_of(const std::vector<Burst>& stalls, Ns step_ns, Ns blur) {
   if (stalls.size() < 3) return std::nullopt;
   std::vector<int64_t> times;
   std::vector<int64_t> counts;
@@ -124,7 +124,8 @@ std::optional<Cadence> cadence_of(const std::vector<Burst>& stalls, Ns step_ns) 
   // A stall can show only between two steps, so its start wanders by a step. Two distances must agree more closely.
   const auto typical = static_cast<double>(median(times));
   const auto step = static_cast<double>(step_ns);
-  const double tolerance = stalls.size() == 3 ? 0.01 * typical : std::clamp(1.2 * step, 0.03 * typical, 0.1 * typical);
+  const double tolerance =
+      stalls.size() == 3 ? 0.01 * typical : std::clamp(1.2 * step + 2.0 * blur, 0.03 * typical, 0.1 * typical);
   const Beat in_time = find_beat(times, tolerance);
   const Beat in_steps = step_ns > 0 && (stalls.size() > 3 || in_time) ? find_beat(counts, 0) : Beat{};
   if (!in_time && !in_steps) return std::nullopt;
@@ -194,9 +195,9 @@ StallSizes sizes_of(std::vector<Ns>& losses) {
   return {std::ssize(losses), std::ssize(losses), typical, rare, worst};
 }
 
-Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns, bool from_other_thread) {
+Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns, bool from_other_thread, Ns blur) {
   auto stalls = as_bursts(occurrences);
-  auto cadence = cadence_of(stalls, step_ns);
+  auto cadence = cadence_of(stalls, step_ns, blur);
   const bool counts = cadence && cadence->driver == "count" && cadence->every_steps != 1;
   if (counts && from_other_thread && fits_restarted_timer(stalls, step_ns)) cadence->driver = "unclear";
   // Without a rhythm there is no reason to speak of bursts.

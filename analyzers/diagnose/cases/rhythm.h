@@ -24,7 +24,8 @@ struct Rhythm {
 Ns long_loss_threshold(std::vector<Ns>& losses);
 
 // `occurrences` are the long ones, in order of time. `step_ns` is a step's usual length, or 0 if no steps are known.
-Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns, bool from_other_thread = false);
+// Their times may be off by `blur`.
+Rhythm find_rhythm(const std::vector<Occurrence>& occurrences, Ns step_ns, bool from_other_thread = false, Ns blur = 0);
 
 StallSizes sizes_of(std::vector<Ns>& losses);
 

@@ -141,7 +141,7 @@ std::string samples_sentence(const IndexedTrace& index, const Tally& tally, cons
   if (count == 0) return "";
   if (!tally.by_stack.empty() && (place.starts_with("python") || holds(place, "Py")))
     return thread + " runs Python code during the gaps.";
-  return fmt::format("{} is on the CPU during the gaps, with {} of {} in {}.", thread, count,
+  return fmt::format("{} is on the CPU during the gaps, with {} of {} in {}.", thread, number_text(count),
                      count_text(total, "CPU sample"), place);
 }
 

@@ -24,7 +24,7 @@ const char* words_for(Evidence evidence) {
     case Evidence::kExportedFrames: return "the Python frames that nsys recorded, since the export leaves them out";
     case Evidence::kWakers: return "a record of which thread ended each wait";
     case Evidence::kCollections: return "the garbage collector's own record of its pauses";
-    case Evidence::kOwnLog: return "what the program did meanwhile, which its own log can tell";
+    case Evidence::kOwnLog: return "the program's own log, which can show what it was doing";
   }
   return "";
 }
