@@ -131,9 +131,9 @@ std::string doing_text(const Actor& actor) {
   const std::string call = shortened(actor.call, kLongestCall);
   if (is_from_log(actor)) return call.empty() ? "" : "'" + call + "'";
   std::string text;
-  // A collection's "call" is its runtime and generation.
-  if (!call.empty())
-    text += call.find(", generation ") == std::string::npos ? " in " + call : " in a collection (" + call + ")";
+  // A collection's "call" is its runtime, with the generation if that is known.
+  const bool collects = call == "Python" || call.starts_with("Python, generation ");
+  if (!call.empty()) text += collects ? " in a collection (" + call + ")" : " in " + call;
   if (!actor.path.empty()) text += " on " + actor.path;
   if (!actor.function.empty() && actor.function != "<module>")
     text += (call.empty() ? " in " : ", from ") + function_text(actor.function);

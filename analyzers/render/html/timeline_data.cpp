@@ -148,7 +148,7 @@ void add_timeline_data(const Report& report, int64_t wanted_gap, size_t bytes, V
   Value gaps = Value::array();
   for (const size_t place : in_time) {
     const ListedGap& gap = report.gaps[place];
-    gaps.push_back({gap.device, gap.start_ns, gap.end_ns - gap.start_ns, gap.finding, gap.number});
+    gaps.push_back({gap.device, gap.start_ns, gap.end_ns - gap.start_ns, gap.finding});
   }
   if (!fits(gaps, bytes)) bytes = 0;
 

@@ -165,7 +165,7 @@ interface Run {
   missing: { what: string; command: string }[];
   machine: [string, string][];
   devices: Device[];
-  gaps: [device: number, start: number, length: number, finding: number, number: number][];
+  gaps: [device: number, start: number, length: number, finding: number][];
   stories: Story[];
   wantedGap: number | null;
 }
@@ -229,7 +229,6 @@ interface Gap {
   finding?: Finding;
   tint: string;
   story?: Story;
-  number?: number; // for --gap
 }
 
 // A gap, as one of those that the buttons step through.

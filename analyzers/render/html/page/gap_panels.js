@@ -50,12 +50,7 @@ function storyViews(choice) {
     ? surroundingsText(story)
     : `The page does not hold the threads' activity around this gap.${chain ? " The chain below is the usual one for its finding." : ""}`;
   return [
-    el(
-      "p",
-      "",
-      el("b", "", swatch(gap.tint), gapText(gap)),
-      gap.number !== undefined && el("span", "soft small", ` (gap ${gap.number})`),
-    ),
+    el("p", "", el("b", "", swatch(gap.tint), gapText(gap))),
     worstText(choice) && el("p", "small worst", worstText(choice)),
     el("p", "soft small", note),
     chain && tinted(chain, gap.tint),

@@ -21,11 +21,9 @@ function gapsOf(run) {
     tint: finding?.tint ?? "rest",
     story,
   });
-  /** @type {Gap[]} */
-  const gaps = run.gaps.map(([device, start, length, index, number], i) => ({
-    ...gapOf(device, start, start + length, findings.get(index), stories.get(i)),
-    number,
-  }));
+  const gaps = run.gaps.map(([device, start, length, index], i) =>
+    gapOf(device, start, start + length, findings.get(index), stories.get(i)),
+  );
   for (const finding of run.findings) {
     const { worst } = finding;
     if (worst && !gaps.some((gap) => isWorstOf(finding, gap)))
