@@ -146,17 +146,18 @@ void WaitWatch::look_at_runner(const rec::Event& thread, Process& process, Task&
                  {thread.pid, thread.tid, now, now}, as_bytes(process.unwinder.unwind(*copy)), false, repeats, true});
 }
 
+void WaitWatch::sample_runner(const rec::Event& thread, Process& process, Task& task, bool looks_closely) {
+  const int looks = looks_closely ? 1 : never_sleeps(thread, task.sleeps) ? kLooksAtOnce : 0;
+  for (int i = 0; i < looks; ++i) {
+    if (i > 0) std::this_thread::sleep_for(kTimeToMoveOn);
+    look_at_runner(thread, process, task);
+  }
+}
+
 void WaitWatch::look_at_process(uint32_t pid, Process& process, Closeness closeness) {
   const bool wants_sleepers = !process.runs_python || (process.uses_gpu && closeness.gpu_waits);
   const bool wants_runners = wants_sleepers || (process.uses_gpu && closeness.runners);
   const bool looks_closely = closeness.gpu_waits || closeness.everything;
-  const auto look_at = [&](const rec::Event& thread, Task& task) {
-    const int looks = looks_closely ? 1 : never_sleeps(thread, task.sleeps) ? kLooksAtOnce : 0;
-    for (int i = 0; i < looks; ++i) {
-      if (i > 0) std::this_thread::sleep_for(kTimeToMoveOn);
-      look_at_runner(thread, process, task);
-    }
-  };
   std::pair<const uint32_t, Task>* other_runner = nullptr;
   for (auto& entry : process.tasks) {
     auto& [tid, task] = entry;
@@ -170,13 +171,14 @@ void WaitWatch::look_at_process(uint32_t pid, Process& process, Closeness closen
           now - task.moved_at >= kStuckAfter && !task.sleeping_stack && (!process.runs_python || task.needs_stack);
       if ((may_launch && wants_sleepers && looks_closely) || stuck) look_at_sleeper(thread, process, task);
     } else if (may_launch && !is_new) {
-      look_at(thread, task);
+      sample_runner(thread, process, task, looks_closely);
     } else if (wants_runners && !is_new &&
                (other_runner == nullptr || task.looked_at < other_runner->second.looked_at)) {
       other_runner = &entry;
     }
   }
-  if (other_runner != nullptr) look_at({pid, other_runner->first, rec::clock_now()}, other_runner->second);
+  if (other_runner != nullptr)
+    sample_runner({pid, other_runner->first, rec::clock_now()}, process, other_runner->second, looks_closely);
 }
 
 int64_t WaitWatch::poll(Closeness closeness) {

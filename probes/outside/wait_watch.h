@@ -51,6 +51,7 @@ class WaitWatch {
   void follow(const rec::Event& thread, Task& task);
   void look_at_sleeper(rec::Event thread, Process& process, Task& task);
   void look_at_runner(const rec::Event& thread, Process& process, Task& task);
+  void sample_runner(const rec::Event& thread, Process& process, Task& task, bool looks_closely);
   void look_at_process(uint32_t pid, Process& process, Closeness closeness);
   void write_open_ranges(const rec::Event& thread);
 
