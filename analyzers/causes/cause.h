@@ -60,7 +60,7 @@ struct CauseDefinition {
   Topic topic;
   Origin origin = Origin::kHost;
   ChargedTo charged_to = ChargedTo::kThread;
-  Renamers renamed_by = {};
+  Renamers renamed_by = {};  // NOLINT(readability-redundant-member-init): so a definition may leave it out
 
   // The evidence where the trace shows the cause outright. It may name the {launcher}, the {culprit}, its {call} and
   // the {waiter} before it.

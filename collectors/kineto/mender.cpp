@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include <cstring>
 #include <fstream>
 #include <memory>
 #include <utility>
@@ -142,7 +143,7 @@ Mended mend(const std::filesystem::path& file, const std::filesystem::path& copy
   Mender mender(out);
   std::string line(kLongestEvent, '\0');
   while (source && out && gzgets(source.get(), line.data(), kLongestEvent) != nullptr) {
-    const std::string_view text(line.c_str());
+    const std::string_view text(line.data(), std::strlen(line.data()));
     if (text.size() + 1 == kLongestEvent) throw FileError(file, "is not laid out as the profiler writes it");
     mender.add(text);
   }

@@ -14,7 +14,7 @@ enum class StringId : uint32_t { kEmpty = 0 };
 class StringPool {
  public:
   StringPool() { intern(""); }
-  StringPool(StringPool&&) = default;
+  StringPool(StringPool&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's move allocates
   StringPool& operator=(StringPool&&) = default;
 
   StringId intern(std::string_view text) {

@@ -17,7 +17,7 @@ std::optional<fs::path> settled_copy(const fs::path& file, ScratchFolder& scratc
     const fs::path journal = fs::path(real) += suffix;
     // A journal that is done with is empty, or begins with zeros.
     if (!fs::is_regular_file(journal) || std::ifstream(journal).get() <= 0) continue;
-    const fs::path copy = scratch.path() / "settled.sqlite";
+    fs::path copy = scratch.path() / "settled.sqlite";
     for (const char* part : {"", suffix}) {
       fs::copy_file(fs::path(real) += part, fs::path(copy) += part);
       fs::permissions(fs::path(copy) += part, fs::perms::owner_read | fs::perms::owner_write);

@@ -66,7 +66,7 @@ std::optional<std::filesystem::path> find_on_path(const std::string& program) {
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const auto candidate = std::filesystem::path(folder) / program;
+    auto candidate = std::filesystem::path(folder) / program;
     if (!folder.empty() && access(candidate.c_str(), X_OK) == 0) return candidate;
   }
   return std::nullopt;

@@ -18,7 +18,6 @@ constexpr size_t kSmallSlot = 128 << 10;
 constexpr size_t kSmallSlots = 192;
 constexpr size_t kSlots = kLargeSlots + kSmallSlots;
 constexpr size_t kTouchedBytes = 5 << 20;  // of each kind; the rest takes memory only if a burst needs it
-constexpr size_t kSmallestBuffer = 4 << 10;
 constexpr double kSecondsToFill = 0.05;
 constexpr size_t kBuffersOfABurst = 8;  // twice what a steady rate takes from one fit to the next
 
@@ -49,8 +48,7 @@ void BufferPool::reset() {
   filled_.clear();
 }
 
-BufferPool::BufferPool()
-    : small_(kSmallSlots, kSmallSlot), large_(kLargeSlots, kLargeSlot), size_(4 * kSmallestBuffer) {
+BufferPool::BufferPool() : small_(kSmallSlots, kSmallSlot), large_(kLargeSlots, kLargeSlot) {
   lent_.reserve(kSlots);
   filled_.reserve(kSlots);
 }

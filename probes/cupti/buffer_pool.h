@@ -36,6 +36,8 @@ class BufferPool {
   void fit_to_rate(double bytes_per_second);
 
  private:
+  static constexpr size_t kSmallestBuffer = 4 << 10;
+
   // Slots of one size.
   struct Shelf {
     Shelf(size_t slots, size_t bytes_each);
@@ -52,7 +54,7 @@ class BufferPool {
   Shelf large_;
   std::vector<Buffer> lent_;
   std::vector<Buffer> filled_;
-  size_t size_;
+  size_t size_ = 4 * kSmallestBuffer;
   size_t lent_since_fit_ = 0;
 };
 

@@ -10,7 +10,6 @@ using Reason = Capture::Reason;
 
 constexpr int64_t kSecond = 1000 * rec::kMillisecond;
 
-constexpr int64_t kQuickestReaction = kSecond / 4;
 constexpr int64_t kShortestStall = kSecond;  // shorter ones matter only if they recur, and then a burst shows them
 constexpr int64_t kSettling = 2 * kSecond;   // of launches with no stall between
 constexpr int64_t kLongestStartUp = 60 * kSecond;
@@ -38,7 +37,6 @@ Schedule::Schedule(const WatchSettings& settings, int64_t now)
       noted_at_(now),
       launched_at_(now),
       away_since_(now),
-      reaction_(kQuickestReaction),
       steady_since_(now),
       verdict_due_(now + kPatienceAtStart * settings.hang_after),
       routine_due_(now + kLongestStartUp),

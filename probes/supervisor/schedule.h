@@ -27,6 +27,8 @@ class Schedule {
   const Pace& pace() const { return pace_; }
 
  private:
+  static constexpr int64_t kQuickestReaction = 250 * rec::kMillisecond;
+
   // Time that may be spent, and that comes back slowly.
   struct Allowance {
     double share;  // of the run
@@ -46,8 +48,8 @@ class Schedule {
   Progress progress_;
   int64_t noted_at_;
   int64_t launched_at_;
-  int64_t away_since_;  // it has neither launched nor waited for the GPU since
-  int64_t reaction_;    // to that
+  int64_t away_since_;                    // it has neither launched nor waited for the GPU since
+  int64_t reaction_ = kQuickestReaction;  // to that
   int64_t first_launch_ = 0;
   int64_t steady_since_;
   bool settled_ = false;  // its start-up is over

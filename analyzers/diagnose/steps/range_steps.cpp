@@ -92,7 +92,7 @@ class Choice {
  private:
   Steps& chosen_;
   Steps::Sign sign_;
-  std::tuple<bool, bool, Ns> rank_{};
+  std::tuple<bool, bool, Ns> rank_;
 };
 
 struct Launching : Interval {

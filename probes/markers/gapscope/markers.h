@@ -34,7 +34,7 @@ static inline void gapscope_pause_end(void) { nvtxRangePop(); } /* NOLINT(modern
 #endif
 
 #ifdef __cplusplus
-namespace gapscope {
+namespace gapscope { /* NOLINT(modernize-concat-nested-namespaces): also C++11 */
 
 /* Files of one program may differ in GAPSCOPE_NO_MARKERS, so the linker must see two classes. */
 #ifdef GAPSCOPE_NO_MARKERS
