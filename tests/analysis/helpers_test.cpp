@@ -82,6 +82,20 @@ TEST_CASE("a process that lives only during the wait is named") {
   if (cause == "input_wait") CHECK(finding.title == "Waiting for a child process");
 }
 
+TEST_CASE("a child that has delivered its output may exit just after the next launch") {
+  const Ns late = GENERATE(-kMs, kMs / 2, 2 * kMs);
+  Stage stage;
+  stage.scheduler = false;
+  int64_t pid = 500;
+  stage.loop_with([&] {
+    auto child = stage.actor("tool", ++pid);
+    child.now = stage.main.now + kMs;
+    child.busy_in("ioctl", kStall - kMs + late);
+    stage.main.blocked_in("read", kStall, {}, "pipe:[3]");
+  });
+  CHECK(top_finding(stage).title == "Waiting for a child process");
+}
+
 TEST_CASE("a process that began earlier, or goes on, is no child that is waited for") {
   const Ns shift = GENERATE(-kStall / 2, kStall / 2);
   Stage stage;

@@ -7,6 +7,8 @@ namespace {
 
 // A process is in the trace only from a little after its fork to a little before its end.
 constexpr Ns kUnseen = 3 * kMs;
+// A parent that reads a child's output goes on as soon as it arrives, while the child is still exiting.
+constexpr Ns kExiting = 3 * kMs;
 
 Interval seen_during(const Thread& thread) {
   Interval seen = thread.scheduling_known.empty() ? kNoTime : thread.scheduling_known;
@@ -49,7 +51,7 @@ std::optional<Wake> Children::filling(const Wait& wait, const Chain& waiting) co
   const Life* longest = nullptr;
   for (auto life = std::ranges::lower_bound(lives_, quiet.start, {}, &Life::start);
        life != lives_.end() && life->start < wait.end; ++life) {
-    if (life->end > quiet.end || life->end + kUnseen <= wait.start || waits_itself(*life)) continue;
+    if (life->end - kExiting > quiet.end || life->end + kUnseen <= wait.start || waits_itself(*life)) continue;
     if (longest == nullptr || overlap(*life, wait) > overlap(*longest, wait)) longest = &*life;
   }
   if (longest == nullptr) return std::nullopt;

@@ -13,7 +13,7 @@ class Children {
   explicit Children(const Trace& trace);
 
   // The one whose life fills the wait. It must begin after the last CUDA call of the thread that the chain starts
-  // with, and end before its next.
+  // with, and be exiting by the next.
   std::optional<Wake> filling(const Wait& wait, const Chain& waiting) const;
 
  private:
