@@ -19,6 +19,21 @@ void add_range(Stage& stage, Stage::Actor& actor, const std::string& name, Ns st
   actor.thread().ranges.push_back(Range{{start, actor.now}, stage.builder.intern(name)});
 }
 
+// At each stall the main thread waits in `call`, beside a new process. `life` counts from the start of the wait.
+Finding wait_beside(const std::string& program, const Interval& life, const std::string& call,
+                    const std::string& path = "") {
+  Stage stage;
+  stage.scheduler = false;
+  int64_t pid = 500;
+  stage.loop_with([&] {
+    auto process = stage.actor(program, ++pid);
+    process.now = stage.main.now + life.start;
+    process.busy_in("ioctl", life.length());
+    stage.main.blocked_in(call, kStall, {}, path);
+  });
+  return top_finding(stage);
+}
+
 }  // namespace
 
 TEST_CASE("all that happens inside a compiler's range is compiling") {
@@ -66,16 +81,7 @@ TEST_CASE("a process that lives only during the wait is named") {
       GENERATE(table<std::string, std::string, std::string>({{"nvidia-smi", "poll", "input_wait"},
                                                              {"nvidia-smi", "clock_nanosleep", "input_wait"},
                                                              {"ptxas", "waitpid", "jit_compile"}}));
-  Stage stage;
-  stage.scheduler = false;
-  int64_t pid = 500;
-  stage.loop_with([&, &program = program, &call = call] {
-    auto child = stage.actor(program, ++pid);
-    child.now = stage.main.now + kMs;
-    child.busy_in("ioctl", kStall - 3 * kMs);
-    stage.main.blocked_in(call, kStall);
-  });
-  const Finding finding = top_finding(stage);
+  const Finding finding = wait_beside(program, {kMs, kStall - 2 * kMs}, call);
   CHECK(finding.cause == cause);
   CHECK(finding.culprit->thread == program);
   CHECK(finding.cadence->every_steps == 50);
@@ -84,30 +90,12 @@ TEST_CASE("a process that lives only during the wait is named") {
 
 TEST_CASE("a child that has delivered its output may exit just after the next launch") {
   const Ns late = GENERATE(-kMs, kMs / 2, 2 * kMs);
-  Stage stage;
-  stage.scheduler = false;
-  int64_t pid = 500;
-  stage.loop_with([&] {
-    auto child = stage.actor("tool", ++pid);
-    child.now = stage.main.now + kMs;
-    child.busy_in("ioctl", kStall - kMs + late);
-    stage.main.blocked_in("read", kStall, {}, "pipe:[3]");
-  });
-  CHECK(top_finding(stage).title == "Waiting for a child process");
+  CHECK(wait_beside("tool", {kMs, kStall + late}, "read", "pipe:[3]").title == "Waiting for a child process");
 }
 
 TEST_CASE("a process that began earlier, or goes on, is no child that is waited for") {
   const Ns shift = GENERATE(-kStall / 2, kStall / 2);
-  Stage stage;
-  stage.scheduler = false;
-  int64_t pid = 500;
-  stage.loop_with([&] {
-    auto other = stage.actor("monitor", ++pid);
-    other.now = stage.main.now + shift;
-    other.busy_in("ioctl", kStall + shift / 5);
-    stage.main.blocked_in("recv", kStall);
-  });
-  CHECK(top_finding(stage).title == "Waiting for input");
+  CHECK(wait_beside("monitor", {shift, shift + kStall + shift / 5}, "recv").title == "Waiting for input");
 }
 
 TEST_CASE("a wait is followed into the process that delivers the data, through its helper thread") {
